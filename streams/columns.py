@@ -1,0 +1,51 @@
+"""Batches of reviews and of predictions, as columns: what the store, the files and the model exchange."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """Visible reviews, each with its votes and its place among its item's visible reviews."""
+
+    ids: list[str]
+    items: list[str]
+    titles: list[str]
+    texts: list[str]
+    authors: list[bytes]  # opaque, and empty if unknown
+    categories: list[str]  # empty if unknown
+    ratings: Floats  # on the site's own scale, and NaN if unknown
+    created: Floats  # Unix seconds
+    helpful: Floats
+    total: Floats  # equal to `helpful` where there are up-votes only
+    up_only: Flags  # the review's totals came without `total_votes`
+    rank: Floats  # how many of the item's reviews are strictly older
+    item_size: Floats  # counting this review
+    item_mean: Floats  # the mean of the item's ratings, this one included; NaN if it has none
+    item_first: Floats  # when the item's oldest review was written
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: Rows) -> Self:
+        """These rows, with their item context as it is."""
+        picks = rows.tolist()
+        columns = (getattr(self, field.name) for field in fields(self))
+        return type(self)(*([c[i] for i in picks] if isinstance(c, list) else c[rows] for c in columns))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """What one model version says of a batch of reviews."""
+
+    predicted: Floats
+    text_score: Floats
+    critical: Flags  # rated in the lowest third of the scale
+    topics: list[str]  # the top few as "12:0.41,3:0.22"; empty if the text has no known word

@@ -1,0 +1,13 @@
+"""The errors that reqe raises on purpose."""
+
+
+class ReqeError(Exception):
+    """Something that the user can put right. The message says what, and is shown without a traceback."""
+
+
+class BadEvent(ReqeError):
+    """One event or row cannot be used. The message names the cause and never quotes a review's text."""
+
+
+class Unavailable(ReqeError):
+    """A server or a topic is not there yet. The daemon waits and tries again."""

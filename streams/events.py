@@ -1,0 +1,157 @@
+"""The two event schemas and their limits. Every time is held as Unix seconds."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, Field, PlainValidator, ValidationError
+
+from streams.errors import BadEvent
+
+MAX_ID_BYTES = 256
+MAX_TEXT_CHARACTERS = 100_000
+MAX_RATING = 1_000_000
+# Some sites export an unsigned -1 for "unknown".
+IMPOSSIBLE_COUNT = 2**32 - 1
+# As seconds this is the year 5138, and as milliseconds 1973, so it tells the units apart.
+_MAX_SECONDS = 10**11
+
+
+def to_id(value: object) -> str:
+    if type(value) is int:
+        value = str(value)
+    if type(value) is not str or not value:
+        raise ValueError("must be an integer or a string that is not empty")
+    if len(value.encode()) > MAX_ID_BYTES:
+        raise ValueError(f"is longer than {MAX_ID_BYTES} bytes")
+    return value
+
+
+def _to_optional_id(value: object) -> str | None:
+    return None if value is None or value == "" else to_id(value)
+
+
+def to_seconds(value: object) -> float:
+    """Unix seconds from ISO 8601, or from Unix seconds, milliseconds or microseconds."""
+    if type(value) is str:
+        value = _read_time(value)
+    if isinstance(value, datetime):
+        value = (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
+    if (type(value) is int or type(value) is float) and value >= 0:
+        for per_second in (1, 1_000, 1_000_000):
+            if value < _MAX_SECONDS * per_second:
+                return abs(value) / per_second  # abs: -0.0 would sort last as bytes
+    raise ValueError("must be a time since 1970: ISO 8601, or Unix seconds, milliseconds or microseconds")
+
+
+def _read_time(text: str) -> datetime | float | None:
+    for read in (datetime.fromisoformat, float):
+        # Digits alone are a Unix time, which fromisoformat can mistake for a compact date.
+        if read is float or len(text) == len("YYYYMMDD") or not text.replace(".", "").isdigit():
+            try:
+                return read(text)
+            except ValueError:
+                continue
+    return None
+
+
+Id = Annotated[str, PlainValidator(to_id, json_schema_input_type=str | int)]
+OptionalId = Annotated[str | None, PlainValidator(_to_optional_id, json_schema_input_type=str | int | None)]
+Time = Annotated[float, PlainValidator(to_seconds, json_schema_input_type=datetime | float)]
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+Rating = Annotated[float, Field(ge=-MAX_RATING, le=MAX_RATING, allow_inf_nan=False)]
+
+
+class Event(BaseModel):
+    """What both topics' events have: the review that they are about, and perhaps its vote totals."""
+
+    review_id: Id
+    helpful_votes: int | None = None
+    total_votes: int | None = None
+    voted_at: Time | None = None
+
+    def has_totals(self) -> bool:
+        return self.helpful_votes is not None or self.total_votes is not None
+
+    def totals(self) -> tuple[int, int] | None:
+        """Helpful and total votes, or None if absent or impossible. Up-votes alone are also the total."""
+        helpful = self.helpful_votes
+        total = helpful if self.total_votes is None else self.total_votes
+        if helpful is None or total is None or not 0 <= helpful <= total < IMPOSSIBLE_COUNT:
+            return None
+        return helpful, total
+
+
+class ReviewEvent(Event):
+    """A review as it now stands, or its deletion."""
+
+    item_id: OptionalId = None
+    text: Text | None = None
+    title: Text | None = None
+    author_id: OptionalId = None
+    category: OptionalId = None
+    rating: Rating | bool | None = None
+    created_at: Time | None = None
+    updated_at: Time | None = None
+    visible: bool | None = None
+    deleted: bool | None = None
+    text_unchanged: bool | None = None
+
+
+class VoteEvent(Event):
+    """One reader's vote or its retraction, or a review's totals."""
+
+    helpful: bool | None = None
+    voter_id: OptionalId = None
+    vote_id: OptionalId = None
+
+
+# A parser takes a Kafka record's key and value. None means that the record holds nothing to apply.
+ReviewParser = Callable[[bytes | None, bytes | None], ReviewEvent | None]
+VoteParser = Callable[[bytes | None, bytes | None], VoteEvent | None]
+_E = TypeVar("_E", bound=Event)
+
+
+def _validate(schema: type[_E], source: bytes | dict[str, object]) -> _E:
+    validator = schema.__pydantic_validator__
+    try:
+        event: _E = (validator.validate_json if type(source) is bytes else validator.validate_python)(source)
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+        cause = first["msg"].removeprefix("Value error, ")
+        raise BadEvent(f"{first['loc'][0]}: {cause}" if first["loc"] else cause) from None
+    return event
+
+
+def review_event(source: bytes | dict[str, object]) -> ReviewEvent:
+    """A valid review event from JSON or from fields. Raises BadEvent."""
+    event = _validate(ReviewEvent, source)
+    if event.item_id is None and not event.deleted:
+        raise BadEvent("item_id: Field required")
+    return event
+
+
+def vote_event(source: bytes | dict[str, object]) -> VoteEvent:
+    """A valid vote event from JSON or from fields. Raises BadEvent."""
+    event = _validate(VoteEvent, source)
+    if event.helpful is None:
+        if not event.has_totals() and "helpful" not in event.model_fields_set:
+            raise BadEvent("a vote needs helpful, or helpful_votes")
+    elif event.has_totals():
+        raise BadEvent("a vote has either helpful or totals, not both")
+    return event
+
+
+def parse_review(key: bytes | None, value: bytes | None) -> ReviewEvent:
+    if value is not None:
+        return review_event(value)
+    try:
+        return review_event({"review_id": (key or b"").decode(), "deleted": True})
+    except UnicodeDecodeError:
+        raise BadEvent("a tombstone's key must be the review's id in UTF-8") from None
+
+
+def parse_vote(key: bytes | None, value: bytes | None) -> VoteEvent:
+    if value is None:
+        raise BadEvent('a tombstone names no vote: retract one with "helpful": null')
+    return vote_event(value)
