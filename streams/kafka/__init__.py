@@ -1,0 +1,1 @@
+"""Kafka: its clients, the consumer that feeds ingest, dead letters, and sending files."""

@@ -1,0 +1,14 @@
+"""What Kafka's side and Redis's side tell each other about partitions."""
+
+from typing import NamedTuple
+
+Partition = tuple[str, int]  # topic and number
+
+
+class Extent(NamedTuple):
+    """The offsets that a partition holds."""
+
+    uuid: str  # of its topic
+    first: int
+    stable: int  # the end of what can be read: an open transaction starts here
+    last: int

@@ -1,0 +1,86 @@
+"""Turns stored reviews and arriving events into the model's columns, each with its item's context."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from streams.columns import Floats, Reviews
+from streams.store import layout
+from streams.store.batch import Batch
+from streams.store.connection import Store
+from streams.store.records import Record, read_records
+
+_NO_REVIEWS = layout.ITEM_STATS.pack(0, 0, 0, np.inf, 0, 0)
+
+
+def _item_stats(store: Store, items: Sequence[str]) -> tuple[Floats, Floats, Floats, Floats]:
+    """For each of these, its item's size, number of ratings, sum of ratings and oldest time."""
+    rows = {item: row for row, item in enumerate(dict.fromkeys(items))}
+    key = store.state("item:")
+    stored = store.redis.mget([key + item for item in rows]) if rows else []
+    table = np.array([layout.ITEM_STATS.unpack(stats or _NO_REVIEWS) for stats in stored]).reshape(-1, 6)
+    size, rated, rating_sum, first = np.ascontiguousarray(table[[rows[item] for item in items], :4].T)
+    return size, rated, rating_sum / layout.RATING_UNITS, first
+
+
+def _mean(rating_sum: Floats, rated: Floats) -> Floats:
+    return rating_sum / np.where(rated > 0, rated, np.nan)
+
+
+def arriving_reviews(store: Store, batch: Batch) -> Reviews:
+    """A batch's review events, each taken to be its item's newest review. The refresh puts that right."""
+    events = batch.review_events
+    items = [event.item_id or "" for event in events]
+    ratings = np.array([event.rating for event in events], float)
+    created = np.array(batch.created, float)
+    size, rated, rating_sum, first = _item_stats(store, items)
+    no_votes = np.zeros(len(events))
+    return Reviews(
+        ids=[event.review_id for event in events],
+        items=items,
+        titles=[event.title or "" for event in events],
+        texts=[event.text or "" for event in events],
+        authors=batch.authors,
+        categories=[event.category or "" for event in events],
+        ratings=ratings,
+        created=created,
+        helpful=no_votes,
+        total=no_votes,
+        up_only=np.zeros(len(events), bool),
+        rank=size,
+        item_size=size + 1,
+        item_mean=_mean(rating_sum + np.nan_to_num(ratings), rated + ~np.isnan(ratings)),
+        item_first=np.minimum(first, created),
+    )
+
+
+def stored_reviews(store: Store, ids: Sequence[str]) -> tuple[Reviews, list[int]]:
+    """Those of the reviews that are visible, and the revision of each."""
+    records = [record for record in read_records(store, ids) if record.visible]
+    columns = zip(*records, strict=True) if records else [()] * len(Record._fields)
+    ids, items, titles, texts, authors, categories, ratings, times, helpful, total, up_only, revisions, _ = (
+        map(list, columns)
+    )
+    places = list(chain.from_iterable(zip(items, map(layout.TIME.pack, times), strict=True)))
+    rank, created = np.array(store.run("ranks", places), float), np.array(times, float)
+    size, rated, rating_sum, first = _item_stats(store, items)
+    reviews = Reviews(
+        ids=ids,
+        items=items,
+        titles=titles,
+        texts=texts,
+        authors=authors,
+        categories=categories,
+        ratings=np.array(ratings, float),
+        created=created,
+        helpful=np.array(helpful, float),
+        total=np.array(total, float),
+        up_only=np.array(up_only, bool),
+        rank=rank,
+        # A review may be deleted between these reads, so its item's figures are held to what it implies.
+        item_size=np.maximum(size, rank + 1),
+        item_mean=_mean(rating_sum, rated),
+        item_first=np.minimum(first, created),
+    )
+    return reviews, revisions

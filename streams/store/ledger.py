@@ -1,0 +1,110 @@
+"""Ingest's side of the store: it owns partitions, and applies batches together with their offsets."""
+
+import json
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from streams.errors import ReqeError
+from streams.partitions import Extent, Partition
+from streams.store.batch import Batch
+from streams.store.connection import Store
+from streams.store.versions import Live
+
+WAITING_SECONDS = 30 * 86_400
+
+
+@dataclass(frozen=True)
+class Deployment:
+    group: str
+    reviews: list[str]
+    votes: list[str]
+
+
+class Position(NamedTuple):
+    uuid: str
+    source: int
+    owner: str
+    offset: int  # the next one to apply
+
+    @classmethod
+    def parse(cls, stored: bytes) -> "Position":
+        uuid, source, owner, offset = stored.decode().split()
+        return cls(uuid, int(source), owner, int(offset))
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self))
+
+
+def _name(partition: Partition) -> str:
+    return f"{partition[0]}/{partition[1]}"
+
+
+class Ledger:
+    def __init__(self, store: Store, deployment: Deployment) -> None:
+        """Opens the prefix, and refuses one that another deployment writes to."""
+        self._store = store
+        self.positions: dict[Partition, Position] = {}
+        self.waiting = 0  # votes whose review has not come
+        self._secret, *other = store.run("open", [json.dumps(asdict(deployment)), secrets.token_bytes(32)])
+        if other:
+            theirs = Deployment(**json.loads(other[0]))
+            raise ReqeError(
+                f"{store.prefix}:* belongs to the group {theirs.group} reading "
+                f"{', '.join(theirs.reviews + theirs.votes)}. Use another REQE_PREFIX or, to move to "
+                "new topics, list them beside the old ones for one run"
+            )
+
+    def claim(self, extents: Mapping[Partition, Extent], read_before: Iterable[Partition]) -> None:
+        """Own exactly these partitions, so that their last owner's writes are refused. Records any gap."""
+        known = set(read_before)
+        described = [
+            {
+                "topic": partition[0],
+                "partition": partition[1],
+                "uuid": extent.uuid,
+                "first": str(extent.first),
+                "last": str(extent.last),
+                "read_before": partition in known,
+            }
+            for partition, extent in extents.items()
+        ]
+        stored = self._store.run("claim", [secrets.token_hex(6), self._secret, json.dumps(described)])
+        self.positions = dict(zip(extents, map(Position.parse, stored), strict=True))
+
+    def new_batch(self) -> Batch:
+        return Batch(self._secret)
+
+    def apply(self, batch: Batch, offsets: Mapping[Partition, int], live: Live, dead: int) -> dict[str, int]:
+        """Merge a batch and move to `offsets`. Returns how many events of each kind were the newest."""
+        moved = {p: self.positions[p]._replace(offset=offset) for p, offset in offsets.items()}
+        counts = batch.counts()
+        header = counts | {
+            "moves": {_name(p): [str(self.positions[p]), str(position)] for p, position in moved.items()},
+            "model": str(live.version),
+            "epoch": str(live.epoch),
+            "dead_letters": dead,
+        }
+        self.waiting, won = self._store.run("merge", [json.dumps(header), *batch.arguments()])
+        self.positions |= moved
+        return dict(zip(counts, won, strict=True))
+
+    def behind(self, extents: Mapping[Partition, Extent]) -> dict[Partition, int]:
+        """How many offsets of each partition no worker has applied yet."""
+        stored = self._store.redis.hmget(self._store.state("positions"), [_name(p) for p in extents])
+        lags = {}
+        for (partition, extent), text in zip(extents.items(), stored, strict=True):
+            position = text and Position.parse(text)
+            offset = position.offset if position and position.uuid == extent.uuid else extent.first
+            lags[partition] = max(0, extent.stable - offset)
+        return lags
+
+    def note_lag(self, lag: int) -> None:
+        seconds, _ = self._store.redis.time()
+        self._store.redis.hset(self._store.state("site"), mapping={"lag": lag, "lag_at": seconds})
+
+    def tidy(self, max_waiting: int, patience: int = WAITING_SECONDS) -> bool:
+        """Drop some votes that waited too long or belong to a deleted review. True if more remain."""
+        more, self.waiting = self._store.run("tidy", [max_waiting, patience])
+        return bool(more)

@@ -1,0 +1,30 @@
+-- Takes partitions over, and returns where to read each from. ARGV: owner, secret, JSON of what Kafka holds.
+-- A position is "<topic uuid> <source> <owner> <offset>". A source numbers one partition of one such uuid.
+
+local owner, secret, partitions = ARGV[1], ARGV[2], cjson.decode(ARGV[3])
+if call('HGET', SITE, 'secret') ~= secret then refuse('Redis lost its data') end
+
+local positions = {}
+for i, p in ipairs(partitions) do
+  local name = p.topic .. '/' .. p.partition
+  local stored = call('HGET', STATE .. 'positions', name) or ''
+  local uuid, source, offset = string.match(stored, '^(%S+) (%d+) %S+ (%d+)$')
+  local lost_since = offset
+  if uuid ~= p.uuid then
+    if uuid then record_gap(name, 'the topic was created again; any events past offset ' .. offset .. ' are lost') end
+    source = call('HINCRBY', SITE, 'sources', 1)
+    call('HSET', STATE .. 'sources', source, p.topic .. '\0' .. struct.pack('>I4I4', p.partition, source))
+    -- With no position here, an offset in Kafka shows that the group read this partition and Redis forgot.
+    offset, lost_since = p.first, not uuid and p.read_before and '0'
+  elseif tonumber(offset) > tonumber(p.last) then
+    record_gap(name, 'Kafka lost offsets ' .. p.last .. ' to ' .. offset .. ' after they were applied')
+    offset, lost_since = p.first, nil
+  end
+  if lost_since and tonumber(lost_since) < tonumber(p.first) then
+    record_gap(name, 'offsets ' .. lost_since .. ' to ' .. p.first .. ' left Kafka before Redis had them')
+    offset = p.first
+  end
+  positions[i] = table.concat({p.uuid, source, owner, offset}, ' ')
+  call('HSET', STATE .. 'positions', name, positions[i])
+end
+return positions

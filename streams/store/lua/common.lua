@@ -1,0 +1,37 @@
+-- Put before every script. KEYS[1] is "<prefix>:status"; all other keys share its prefix, and so its slot.
+
+local call = redis.call
+local STATUS = KEYS[1]
+local PUBLIC = string.sub(STATUS, 1, -#'status' - 1)
+local STATE = PUBLIC .. 'state:'
+local SITE = STATE .. 'site'
+
+local function now()
+  local time = call('TIME')
+  return time[1] + time[2] / 1e6
+end
+
+-- Lua has no rollback, so a script may refuse only before its first write.
+local function refuse(reason)
+  error({err = 'REFUSED ' .. reason})
+end
+
+local function site_number(field)
+  return tonumber(call('HGET', SITE, field)) or 0
+end
+
+local function count(field, change)
+  if change ~= 0 then call('HINCRBY', SITE, field, change) end
+end
+
+local function add_all(key, members)
+  if #members > 0 then call('SADD', key, unpack(members)) end
+end
+
+local function require_format()
+  if call('HGET', STATUS, 'format') ~= FORMAT then refuse('Redis lost its data, or holds another format') end
+end
+
+local function record_gap(name, description)
+  call('HSET', STATE .. 'gaps', name, description)
+end

@@ -1,0 +1,39 @@
+-- Claims the next reviews to rescore. ARGV: the lane (sweep or urgent), the worker's epoch, how many.
+-- Returns the claim's deadline, the items, where each will go on ('' if it is done), and the reviews.
+--
+-- An item is passed through in order of arrival, by one worker at a time. From the first slice to the last
+-- it has a cursor and a claim. A claim past its deadline is anyone's, so a crash costs one slice.
+
+local lane, epoch, room = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local CLAIMS, CURSORS = STATE .. 'claims:' .. lane, STATE .. 'cursors'
+local clock = now()
+local deadline = string.format('%d', (clock + CLAIM_SECONDS) * 1e6)
+local items, cursors, ids = {}, {}, {}
+
+local function take(item, cursor)
+  local arrivals = call('ZRANGE', ARRIVALS .. item, cursor, '+', 'BYLEX', 'LIMIT', 0, room)
+  for _, arrival in ipairs(arrivals) do ids[#ids + 1] = string.sub(arrival, 9) end
+  items[#items + 1], cursors[#items + 1] = item, #arrivals == room and '(' .. arrivals[room] or ''
+  room = room - math.max(#arrivals, 1)
+  call('ZADD', CLAIMS, deadline, item)
+end
+
+local function start(item)
+  local s = load_item(item)
+  s.swept_size, s.swept_mean = s.size, mean_of(s)
+  save_item(item, s)
+  call('ZADD', SWEEP, epoch, item)
+  call('ZREM', URGENT, item)
+  take(item, '-')
+end
+
+for _, item in ipairs(call('ZRANGE', CLAIMS, '-inf', clock * 1e6, 'BYSCORE', 'LIMIT', 0, room)) do
+  if room > 0 then take(item, call('HGET', CURSORS, item)) end
+end
+local queue, newest = SWEEP, '(' .. epoch
+if lane == 'urgent' then queue, newest = URGENT, '+inf' end
+for _, item in ipairs(call('ZRANGE', queue, '-inf', newest, 'BYSCORE', 'LIMIT', 0, room)) do
+  if room == 0 then break end
+  if call('HSETNX', CURSORS, item, '-') == 1 then start(item) end
+end
+return {deadline, items, cursors, ids}

@@ -1,0 +1,61 @@
+-- A bounded slice of clearing up. ARGV: how many votes may wait, for how many seconds.
+-- Returns whether there is more to do, and how many votes wait.
+
+local max_waiting, patience = tonumber(ARGV[1]), tonumber(ARGV[2])
+local PURGE, SLICE = STATE .. 'purge', 400
+local waiting = site_number('waiting')
+
+-- A delete that came after newer votes could not simply drop all ballots. Remove the older ones.
+local function purge(id)
+  local r, removed = load(id), 0
+  local waited = waiting_for(r)
+  for _, mark in ipairs(r.deleted >= 0 and MARKS or {}) do
+    local index = BALLOT_INDEX .. id
+    for _, entry in ipairs(call('ZRANGE', index, '[' .. mark, boundary(mark, r.deleted), 'BYLEX', 'LIMIT', 0, SLICE)) do
+      call('ZREM', index, entry)
+      removed = removed + call('HDEL', BALLOTS .. id, string.sub(entry, -8))
+    end
+  end
+  r.ballots = r.ballots - removed
+  waiting = waiting + waiting_for(r) - waited
+  if removed > 0 then save(r) else call('SREM', PURGE, id) end
+end
+
+local function give_up(id)
+  local r = load(id)
+  local dropped = waiting_for(r)
+  drop_ballots(id)
+  call('ZREM', WAITING, id)
+  if r.deleted < 0 then
+    call('DEL', r.key)
+  else
+    clear_totals(r)
+    r.ballots, r.up, r.down, r.muted_up, r.muted_down = 0, 0, 0, 0, 0
+    save(r)
+  end
+  waiting = waiting - dropped
+  return dropped
+end
+
+require_format()
+local to_purge = call('SRANDMEMBER', PURGE)
+if to_purge then purge(to_purge) end
+
+local oldest, deadline = call('ZRANGE', WAITING, 0, SLICE - 1, 'WITHSCORES'), now() - patience
+local expired, crowded_out, handled = 0, 0, 0
+for i = 1, #oldest, 2 do
+  if tonumber(oldest[i + 1]) < deadline then
+    expired = expired + give_up(oldest[i])
+  elseif waiting > max_waiting then
+    crowded_out = crowded_out + give_up(oldest[i])
+  else
+    break
+  end
+  handled = handled + 1
+end
+if crowded_out > 0 then
+  record_gap('waiting votes', 'more than ' .. ARGV[1] .. ' votes waited for their reviews, and the oldest were dropped')
+end
+count('dropped_votes', expired + crowded_out)
+count('waiting', waiting - site_number('waiting'))
+return {(to_purge or handled == SLICE) and 1 or 0, waiting}

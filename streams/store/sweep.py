@@ -1,0 +1,48 @@
+"""The refresh's side of the store: claims on reviews to rescore, their new scores, and the first pages."""
+
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Literal
+
+from streams.columns import Predictions
+from streams.store.batch import pack_predictions
+from streams.store.connection import Store
+from streams.store.layout import MAX_BATCH
+from streams.store.versions import Live
+
+# sweep: every item, stalest first. urgent: items that moved or are active. redo: single edited reviews.
+Lane = Literal["sweep", "urgent", "redo"]
+_PAGES_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Slice:
+    lane: Lane
+    ids: list[str]
+    deadline: bytes = b"0"
+    cursors: dict[bytes, bytes] = field(default_factory=dict)  # where each claimed item goes on
+
+
+def take(store: Store, lane: Lane, live: Live) -> Slice | None:
+    if lane == "redo":
+        ids = store.run("redo", [MAX_BATCH])
+        return Slice(lane, [i.decode() for i in ids]) if ids else None
+    deadline, items, cursors, ids = store.run("take", [lane, live.epoch, MAX_BATCH])
+    if not items:
+        return None
+    return Slice(lane, [i.decode() for i in ids], deadline, dict(zip(items, cursors, strict=True)))
+
+
+def rescore(
+    store: Store, work: Slice, live: Live, ids: list[str], revisions: list[int], predictions: Predictions
+) -> int:
+    """Returns how many were written: not those edited meanwhile, and none if the claim passed to another."""
+    head = [live.version, live.epoch, work.lane, work.deadline, len(work.cursors)]
+    reviews = zip(ids, revisions, pack_predictions(predictions), strict=True)
+    written: int = store.run("rescore", list(chain(head, *work.cursors.items(), *reviews)))  # type: ignore[arg-type]
+    return written
+
+
+def rebuild_pages(store: Store) -> int:
+    rebuilt: int = store.run("pages", [_PAGES_AT_ONCE])
+    return rebuilt

@@ -1,0 +1,63 @@
+"""Published models: which one is live, reading them, and rolling back. Here a model is only bytes."""
+
+import json
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from streams.errors import ReqeError
+from streams.store.connection import Store
+
+
+@dataclass(frozen=True)
+class Live:
+    version: int = 0  # 0 is the built-in prior
+    epoch: int = 0  # rises whenever another version goes live, also an older one
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    published_at: float
+    checksum: str
+    summary: dict[str, Any]
+
+
+def checksum(model: bytes) -> str:
+    return sha256(model).hexdigest()
+
+
+def read_versions(store: Store) -> tuple[Live, list[Version]]:
+    """What is live, and the versions that are kept, newest first."""
+    read = store.redis.pipeline()
+    read.hget(store.public("status"), "model").hget(store.state("site"), "epoch").hgetall(
+        store.state("versions")
+    )
+    version, epoch, kept = read.execute()
+    versions = [Version(int(number), **json.loads(described)) for number, described in kept.items()]
+    return Live(int(version or 0), int(epoch or 0)), sorted(versions, key=lambda v: -v.number)
+
+
+def read_chunks(store: Store, name: str) -> bytes:
+    """A large value is a list, so that no single call keeps the site's reads waiting."""
+    key = store.state(name)
+    return b"".join(store.redis.lindex(key, i) or b"" for i in range(store.redis.llen(key)))
+
+
+def read_model(store: Store, version: Version) -> bytes:
+    model = read_chunks(store, f"model:{version.number}")
+    if checksum(model) != version.checksum:
+        raise ReqeError("its bytes do not match their checksum")
+    return model
+
+
+def hold(store: Store, version: int) -> None:
+    """Make a version live, and keep it so while newer ones are published."""
+    if store.run("hold", [version]) is None:
+        raise ReqeError(f"model {version} is not stored: `reqe model list` shows those that are")
+
+
+def release(store: Store) -> int:
+    """End a hold. Returns the newest version, which is now live."""
+    version: int = store.run("hold", [])
+    return version

@@ -1,0 +1,1 @@
+"""The three roles of the daemon: ingest, train and refresh."""
