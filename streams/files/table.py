@@ -1,0 +1,101 @@
+"""A file's review events as the columns that the model reads."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from streams.columns import Floats, Reviews, Rows
+from streams.events import ReviewEvent
+
+
+class _Review(NamedTuple):
+    """What is kept of an event, in a fraction of its memory."""
+
+    precedence: tuple[float, bool]
+    shown: bool
+    item: str
+    title: str
+    text: str
+    author: bytes
+    category: str
+    rating: float | None
+    created: float | None
+    helpful: int
+    total: int
+    up_only: bool
+
+
+def to_reviews(events: Iterable[ReviewEvent]) -> Reviews:
+    """The newest row of each review, unless it is deleted or hidden, in order of first appearance."""
+    newest = _newest(events)
+    ids = [review_id for review_id, review in newest.items() if review.shown]
+    rows = [newest[review_id] for review_id in ids]
+    items = [row.item for row in rows]
+    ratings = np.array([row.rating for row in rows], np.float64)  # None becomes NaN
+    created = np.array([row.created for row in rows], np.float64)
+    created[np.isnan(created)] = np.nanmax(created, initial=0)  # as `reqe import` dates them
+
+    numbers: dict[str, int] = {}
+    item = np.array([numbers.setdefault(name, len(numbers)) for name in items], np.intp)
+    first = np.full(len(numbers), np.inf)
+    np.minimum.at(first, item, created)
+    with np.errstate(invalid="ignore"):  # an item with no rating has no mean
+        mean = np.bincount(item, np.nan_to_num(ratings)) / np.bincount(item, ~np.isnan(ratings))
+    return Reviews(
+        ids=ids,
+        items=items,
+        titles=[row.title for row in rows],
+        texts=[row.text for row in rows],
+        authors=[row.author for row in rows],
+        categories=[row.category for row in rows],
+        ratings=ratings,
+        created=created,
+        helpful=np.array([row.helpful for row in rows], np.float64),
+        total=np.array([row.total for row in rows], np.float64),
+        up_only=np.array([row.up_only for row in rows], np.bool_),
+        rank=_older_in_item(item, created),
+        item_size=np.bincount(item)[item].astype(np.float64),
+        item_mean=mean[item],
+        item_first=first[item],
+    )
+
+
+def _newest(events: Iterable[ReviewEvent]) -> dict[str, _Review]:
+    """At equal times a delete wins, then the later row. A row with no time ties with the one before it."""
+    newest: dict[str, _Review] = {}
+    for event in events:
+        known = newest.get(event.review_id)
+        time = event.created_at if event.updated_at is None else event.updated_at
+        if time is None:
+            time = known.precedence[0] if known else 0.0
+        precedence = (time, bool(event.deleted))
+        if known and precedence < known.precedence:
+            continue
+        created = event.created_at
+        if created is None:
+            created = known.created if known else event.updated_at
+        helpful, total = event.totals() or (0, 0)
+        newest[event.review_id] = _Review(
+            precedence,
+            not event.deleted and event.visible is not False,
+            event.item_id or "",
+            event.title or "",
+            event.text or "",
+            (event.author_id or "").encode(),
+            event.category or "",
+            event.rating,
+            created,
+            helpful,
+            total,
+            event.helpful_votes is not None and event.total_votes is None,
+        )
+    return newest
+
+
+def _older_in_item(item: Rows, created: Floats) -> Floats:
+    times, time_rank = np.unique(created, return_inverse=True)
+    item_start = item.astype(np.int64) * len(times)
+    place = item_start + time_rank  # sorts by item, then by time
+    ordered = np.sort(place)
+    return (np.searchsorted(ordered, place) - np.searchsorted(ordered, item_start)).astype(np.float64)

@@ -1,0 +1,79 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from streams.errors import BadEvent, ReqeError
+from streams.events import parse_review, parse_vote
+from streams.mapping.fields import REVIEW_FIELDS, VOTE_FIELDS
+from streams.mapping.topics import review_parser, vote_parser
+
+
+def test_with_no_map_nothing_is_added():
+    assert (review_parser({}, False), vote_parser({}, False)) == (parse_review, parse_vote)
+
+
+def test_unmapped_fields_keep_their_names():
+    parse = review_parser({"text": "body", "item_id": "product.id", "title": ""}, False)
+    value = b'{"review_id": 1, "product": {"id": "007"}, "body": "Fine", "text": "no", "title": "no", "rating": 4}'
+    assert parse(None, value).model_dump(exclude_none=True) == {
+        "review_id": "1",
+        "item_id": "007",
+        "text": "Fine",
+        "rating": 4,
+    }
+    assert parse(b"1", None).deleted
+
+
+def test_a_null_vote_retracts_and_a_missing_one_is_an_error():
+    parse = vote_parser({"helpful": "up"}, False)
+    assert parse(None, b'{"review_id": 1, "voter_id": 2, "up": null}').helpful is None
+    with pytest.raises(BadEvent, match="needs helpful"):
+        parse(None, b'{"review_id": 1, "voter_id": 2}')
+
+
+def test_a_nested_null_vote_retracts():
+    parse = vote_parser({"helpful": "vote.up"}, False)
+    assert parse(None, b'{"review_id": 1, "voter_id": 2, "vote": {"up": null}}').helpful is None
+
+
+def test_a_misspelt_field_stops_the_start():
+    with pytest.raises(ReqeError, match=r"cannot map 'body'.*text"):
+        review_parser({"body": "text"}, False)
+
+
+FIELDS = sorted({*REVIEW_FIELDS, *VOTE_FIELDS})
+PARSERS = [
+    make({"review_id": "id.0"}, debezium) for make in (review_parser, vote_parser) for debezium in (0, 1)
+]
+awkward = st.sampled_from(
+    [10**400, -(10**30), "9" * 5000, "1e999", "²", "\ud800", "&#99999999999;", "1/1/99 +99:99"]
+)
+date_like = st.lists(st.sampled_from([*"0139:/-.+ TZ", "2021", "May", "PM", "UTC", "99999999999"])).map(
+    "".join
+)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | awkward | date_like,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("0"), inner),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(
+    st.sampled_from([*FIELDS, "id", "op", "source", "after", "payload"]),
+    values,
+    st.sampled_from("cd"),
+    st.binary(),
+)
+def test_only_bad_event_is_raised(field, value, op, noise):
+    row = {"id": [1], "item_id": 2, "voter_id": 3, "helpful": True, field: value}
+    envelope = {"op": op, "before": row, "after": row, "source": {"ts_ms": 10**12}, field: value}
+    records = [noise, *(json.dumps(record).encode() for record in (row, envelope, value))]
+    for parse in PARSERS:
+        for key in (None, noise, records[1]):
+            for record in (None, *records):
+                with suppress(BadEvent):
+                    parse(key, record)
