@@ -1,0 +1,55 @@
+"""Reviews as the model keeps them: all that it needs, and no text."""
+
+from dataclasses import dataclass
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streams.columns import Reviews
+from worker.text.arrays import Keys, Singles
+from worker.text.bags import Bags, bag_pairs, bag_words
+from worker.text.style import measure_style
+from worker.text.tokens import Tokens, tokenise
+
+Facts = NDArray[np.void]
+
+_KEYS = ("id", "item", "author", "category")  # hashed, and 0 if unknown
+_NUMBERS = ("ratings", "created", "helpful", "total", "rank", "item_size", "item_mean", "item_first")
+FACT = np.dtype(
+    [*((name, "u4") for name in _KEYS), *((name, "f8") for name in _NUMBERS), ("up_only", "?")], align=True
+)
+BAGS = ("words", "pairs", "title")
+
+
+@dataclass(frozen=True)
+class Batch:
+    facts: Facts  # a FACT per review: the part that can change while the text stays
+    style: Singles
+    bags: dict[str, Bags]
+
+    def __len__(self) -> int:
+        return len(self.facts)
+
+    @classmethod
+    def of(cls, reviews: Reviews, text: Tokens | None = None) -> Self:
+        """`text` saves the work if the texts are tokenised already."""
+        text, title = text or tokenise(reviews.texts), tokenise(reviews.titles)
+        bags = {"words": bag_words(text), "pairs": bag_pairs(text), "title": bag_words(title)}
+        return cls(facts_of(reviews), measure_style(text, bags["words"], title), bags)
+
+
+def facts_of(reviews: Reviews) -> Facts:
+    facts = np.zeros(len(reviews), FACT)
+    facts["id"] = hash_names(reviews.ids)
+    facts["item"] = hash_names(reviews.items)
+    facts["category"] = hash_names(reviews.categories)
+    facts["author"] = np.fromiter(map(crc32, reviews.authors), np.uint32, len(reviews))
+    for name in (*_NUMBERS, "up_only"):
+        facts[name] = getattr(reviews, name)
+    return facts
+
+
+def hash_names(names: list[str]) -> Keys:
+    return np.array([crc32(name.encode("utf-8", "surrogatepass")) for name in names], np.uint32)

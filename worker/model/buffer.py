@@ -1,0 +1,113 @@
+"""The replay buffer: the reviews that the model is trained on, each with its newest totals."""
+
+from collections import OrderedDict
+from itertools import islice
+
+import numpy as np
+
+from streams.columns import Flags, Floats, Reviews, Rows
+from worker.model.batch import BAGS, FACT, Batch, facts_of
+from worker.text.bags import Bags
+from worker.text.style import MEASURES
+
+MAX_REVIEWS = 60_000
+MAX_BYTES = 80 * 2**20  # of bags; it binds first where reviews are long
+_LEAST_TRUST = 1e-4
+
+
+class ReplayBuffer:
+    """Holds each review in a numbered slot. When it is full, those with the oldest news leave."""
+
+    def __init__(self, max_reviews: int = MAX_REVIEWS, max_bytes: int = MAX_BYTES) -> None:
+        self.facts = np.zeros(max_reviews, FACT)
+        self.trust = np.zeros(max_reviews, np.float32)  # 1, less after a drift, and 0 in an empty slot
+        self.shifts = np.zeros(max_reviews, np.float32)  # see OwnVotes
+        self.urgent = np.zeros(max_reviews, np.bool_)  # has news that training has not yet seen
+        self._style = np.zeros((max_reviews, len(MEASURES)), np.float32)
+        self._digests = np.zeros(max_reviews, np.int64)  # of title and text
+        self._bags = {name: [b""] * max_reviews for name in BAGS}
+        self._slots: OrderedDict[str, int] = OrderedDict()
+        self._free = list(range(max_reviews))[::-1]
+        self._max_reviews, self._spare_bytes = max_reviews, max_bytes
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def ids(self) -> list[str]:
+        return list(self._slots)
+
+    def occupied(self) -> Rows:
+        return np.flatnonzero(self.trust)
+
+    def find(self, ids: list[str]) -> Rows:
+        """Each review's slot, or -1."""
+        return np.array([self._slots.get(review_id, -1) for review_id in ids], np.intp)
+
+    def new_votes(self, reviews: Reviews) -> tuple[Floats, Floats]:
+        """The helpful and total votes that these reviews have beyond those stored."""
+        slots = self.find(reviews.ids)
+        helpful, total = (np.where(slots >= 0, self.facts[name][slots], 0) for name in ("helpful", "total"))
+        return reviews.helpful - helpful, reviews.total - total
+
+    def batch(self, slots: Rows) -> Batch:
+        picks = slots.tolist()
+        bags = {name: Bags.join([stored[slot] for slot in picks]) for name, stored in self._bags.items()}
+        return Batch(self.facts[slots], self._style[slots], bags)
+
+    def put(self, reviews: Reviews) -> Flags:
+        """Add or replace reviews with distinct ids. Returns which of them differ from what was there."""
+        slots, facts = self.find(reviews.ids), facts_of(reviews)
+        digests = np.fromiter(map(hash, zip(reviews.titles, reviews.texts, strict=True)), np.int64)
+        same_text = (slots >= 0) & (self._digests[slots] == digests)
+        before = self.facts[slots]
+        differs = {name: _differ(before[name], facts[name]) for name in FACT.names or ()}
+        revoted = same_text & (differs["helpful"] | differs["total"])
+        # Were every vote urgent, a review that gets them all day would be in every batch.
+        doubled = same_text & (np.frexp(before["total"])[1] != np.frexp(facts["total"])[1])
+
+        self.facts[slots[same_text]] = facts[same_text]
+        self.trust[slots[revoted]], self.urgent[slots[doubled]] = 1, True
+        for row in np.flatnonzero(revoted).tolist():
+            self._slots.move_to_end(reviews.ids[row])
+        self.remove([reviews.ids[row] for row in np.flatnonzero(~same_text & (slots >= 0)).tolist()])
+        if len(new := np.flatnonzero(~same_text)[-self._max_reviews :]):
+            self._add(reviews.take(new), digests[new])
+        changed: Flags = ~same_text | np.any(list(differs.values()), axis=0)
+        return changed
+
+    def distrust(self, factor: float) -> None:
+        """Let everything that is here now count for less."""
+        slots = self.occupied()
+        self.trust[slots] = np.maximum(self.trust[slots] * factor, _LEAST_TRUST)
+
+    def remove(self, ids: list[str]) -> int:
+        """Returns how many of them were there."""
+        slots = [self._slots.pop(review_id) for review_id in ids if review_id in self._slots]
+        for stored in self._bags.values():
+            for slot in slots:
+                self._spare_bytes += len(stored[slot])
+                stored[slot] = b""
+        self.trust[slots], self.urgent[slots] = 0, False
+        self._free += slots
+        return len(slots)
+
+    def _add(self, reviews: Reviews, digests: Rows) -> None:
+        self._evict(len(reviews) - len(self._free))
+        batch, slots = Batch.of(reviews), [self._free.pop() for _ in reviews.ids]
+        self._slots.update(zip(reviews.ids, slots, strict=True))
+        self.facts[slots], self._style[slots], self._digests[slots] = batch.facts, batch.style, digests
+        self.trust[slots], self.shifts[slots], self.urgent[slots] = 1, 0, True
+        for name, bags in batch.bags.items():
+            self._spare_bytes -= bags.entries.nbytes
+            for slot, bag in zip(slots, bags.split(), strict=True):
+                self._bags[name][slot] = bag
+        while self._spare_bytes < 0:
+            self._evict(1 + len(self) // 500)
+
+    def _evict(self, count: int) -> None:
+        self.remove(list(islice(self._slots, max(count, 0))))
+
+
+def _differ(old: Floats, new: Floats) -> Flags:
+    differ: Flags = (old != new) & ~(np.isnan(old) & np.isnan(new))
+    return differ

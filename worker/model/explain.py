@@ -1,0 +1,110 @@
+"""Why a review got its prediction, and what the topics are about."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from streams.columns import Floats, Reviews
+from worker.model.batch import Batch
+from worker.model.families import FAMILIES, TOPIC_SCALE
+from worker.model.model import TOPIC_ITERATIONS, Model, probability
+from worker.model.topics import TOPICS
+from worker.text.arrays import Keys
+from worker.text.bags import pair_keys
+from worker.text.index import KeyIndex
+from worker.text.tokens import Tokens, tokenise
+
+_TERMS, _TOPICS, _TOPIC_WORDS = 10, 3, 10
+
+
+@dataclass(frozen=True)
+class Topic:
+    number: int
+    words: list[str]  # the most frequent first
+    share: float  # of all words on the site
+    helpfulness: float  # the logit that a typical text on it gains from its words and topic
+
+
+@dataclass(frozen=True)
+class TopicPart:
+    number: int
+    words: list[str]
+    share: float  # of this review's words
+    logit: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    predicted: float
+    logit: float
+    parts: dict[str, float]  # by family, with "prior" and "own_votes"; they add up to `logit`
+    words: list[tuple[str, float]]  # the words and word pairs that moved the logit most, either way
+    topics: list[TopicPart]  # the review's main topics
+
+
+def explain(model: Model, reviews: Reviews) -> list[Explanation]:
+    topics = describe_topics(model)
+    return [_explain(model, reviews.take(np.array([row])), topics) for row in range(len(reviews))]
+
+
+def describe_topics(model: Model) -> list[Topic]:
+    """Every topic in the order of its number, or none if the model has no vocabulary yet."""
+    topics = model.background.topics
+    if not topics.words:
+        return []
+    sizes = topics.counts.sum(axis=0, dtype=np.float64) + 1e-12
+    links = _links_with_helpfulness(model, topics.counts / sizes)
+    commonest = np.argsort(-topics.counts, axis=0, kind="stable")[:_TOPIC_WORDS].T.tolist()
+    return [
+        Topic(number, [topics.words[row] for row in rows], float(share), float(link))
+        for number, (rows, share, link) in enumerate(zip(commonest, sizes / sizes.sum(), links, strict=True))
+    ]
+
+
+def _links_with_helpfulness(model: Model, word_shares: Floats) -> Floats:
+    """Scores each topic as if it were a text, with its words in proportion."""
+    links, weights = np.zeros(TOPICS), model.scoring_weights
+    if "words" in weights:
+        columns = model.background.topics.keys % FAMILIES["words"].width
+        vectors = word_shares * model.background.terms["words"].idf[columns, None]
+        links += weights["words"][columns, 0] @ vectors / (np.linalg.norm(vectors, axis=0) + 1e-12)
+    if "topics" in weights:
+        links += TOPIC_SCALE * weights["topics"][:, 0]
+    return links
+
+
+def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
+    text, title = tokenise(review.texts), tokenise(review.titles)
+    batch = Batch.of(review, text)
+    signals = model.signals(batch)
+    by_head = model.parts(signals)
+    mix = model.recipe.rule(np.sum(list(by_head.values()), axis=0))[0]
+    parts = {name: float(logits[0] @ mix) for name, logits in by_head.items()}
+    parts["own_votes"] = float(model.own_votes.corrections(batch.facts["id"])[0])
+
+    def entries(name: str) -> list[float]:
+        block = FAMILIES[name].extract(signals)
+        logits: list[float] = (block.values * (model.scoring_weights[name][block.columns] @ mix)).tolist()
+        return logits
+
+    terms: dict[str, float] = {}
+    for name, tokens in (("words", text), ("pairs", text), ("title", title)):
+        if name in model.weights:
+            spellings = _spell(tokens, batch.bags[name].keys, as_pairs=name == "pairs")
+            for term, logit in zip(spellings, entries(name), strict=True):
+                terms[term] = terms.get(term, 0) + logit
+    words = sorted((term for term in terms.items() if term[1]), key=lambda term: -abs(term[1]))[:_TERMS]
+
+    shares = model.background.topics.shares(batch.bags["words"], TOPIC_ITERATIONS)[0].tolist()
+    logits = entries("topics") if "topics" in model.weights else [0.0] * TOPICS
+    main = sorted((topic for topic in topics if shares[topic.number] > 0.01), key=lambda t: -shares[t.number])
+    topic_parts = [TopicPart(t.number, t.words, shares[t.number], logits[t.number]) for t in main[:_TOPICS]]
+
+    logit = sum(parts.values())
+    return Explanation(float(probability(np.array([logit]))[0]), logit, parts, words, topic_parts)
+
+
+def _spell(tokens: Tokens, keys: Keys, as_pairs: bool) -> list[str]:
+    positions = KeyIndex(pair_keys(tokens) if as_pairs else tokens.keys).find(keys)
+    words = tokens.spell(np.arange(len(tokens.keys), dtype=np.int32))
+    return [" ".join(words[max(at - as_pairs, 0) : at + 1]) for at in positions.tolist()]

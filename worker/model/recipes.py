@@ -1,0 +1,125 @@
+"""Which logistic models ("heads") there are, what each one learns from, and how they combine."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from streams.columns import Floats
+from streams.ranking import EXPLICIT_VOTES
+from worker.model.options import Options
+from worker.model.prior import agreement_prior, length_prior
+from worker.model.signals import Signals
+from worker.text.arrays import Singles
+
+_TEMPER = 0.12
+
+
+class Target(NamedTuple):
+    share: Floats  # the probability to learn
+    weight: Floats
+    side: Floats  # how much of the side weights applies
+
+
+def tempered_votes(helpful: Floats, total: Floats) -> Target:
+    """Votes on one review are not independent, so even a million weigh no more than 1 / _TEMPER."""
+    votes = np.maximum(total, 1)
+    thinness = (1 - np.log(votes) / np.log(EXPLICIT_VOTES)).clip(0)
+    return Target(helpful / votes, total / (1 + _TEMPER * (votes - 1)), 0.7 * thinness)
+
+
+def up_votes(helpful: Floats, total: Floats) -> Target:
+    return Target(helpful / (helpful + 2), np.ones_like(helpful), np.ones_like(helpful))
+
+
+@dataclass(frozen=True)
+class Head:
+    """One logistic model. It has two lanes of weights: the main ones, and the side ones.
+
+    The side weights soak up what is true of the votes but not of quality: how thinly voted reviews
+    differ, or how often a review is seen. Scoring keeps only a share of them.
+    """
+
+    families: tuple[str, ...]
+    side: Mapping[str, float] = field(default_factory=dict)  # the share that is kept, by family
+    target: Callable[[Floats, Floats], Target] = tempered_votes
+    priors: tuple[Callable[[Signals], Floats], ...] = ()  # the logit when every weight is 0
+    penalty: float = 8.0  # L2, against the summed loss
+
+    def prior(self, signals: Signals) -> Floats:
+        return sum((part(signals) for part in self.priors), np.zeros(len(signals)))
+
+
+def first_head(logits: Floats) -> Floats:
+    mix = np.zeros_like(logits)
+    mix[:, 0] = 1
+    return mix
+
+
+def last_head(logits: Floats) -> Floats:
+    return first_head(logits)[:, ::-1]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A rule takes the heads' logits and gives each head's part in the result, review by review."""
+
+    heads: tuple[Head, ...]
+    rule: Callable[[Floats], Floats] = first_head
+    text_rule: Callable[[Floats], Floats] = last_head
+
+    @cached_property
+    def lanes(self) -> dict[str, list[int]]:
+        """The lanes in which each family has weights. Head h has lanes 2h (main) and 2h + 1 (side)."""
+        lanes: dict[str, list[int]] = {}
+        for number, head in enumerate(self.heads):
+            for lane, families in enumerate((head.families, head.side), 2 * number):
+                for name in families:
+                    lanes.setdefault(name, []).append(lane)
+        return lanes
+
+    def targets(self, helpful: Floats, total: Floats) -> Target:
+        """With a column per head."""
+        targets = (head.target(helpful, total) for head in self.heads)
+        return Target(*map(np.column_stack, zip(*targets, strict=True)))
+
+    def priors(self, signals: Signals) -> Floats:
+        return np.column_stack([head.prior(signals) for head in self.heads])
+
+    def combine(self, logits: Floats, parts: Floats) -> Floats:
+        """Something that each head has, mixed as the heads' logits are for `predicted`."""
+        combined: Floats = (self.rule(logits) * parts).sum(axis=1)
+        return combined
+
+    def folding(self, name: str) -> Singles:
+        """The matrix that takes a family's weights from lanes to heads, for scoring."""
+        folding = np.zeros((len(self.lanes[name]), len(self.heads)), np.float32)
+        for column, lane in enumerate(self.lanes[name]):
+            head, is_side = divmod(lane, 2)
+            folding[column, head] = self.heads[head].side[name] if is_side else 1
+        return folding
+
+
+_TEXT = ("style", "words", "pairs", "title", "topics")
+_CONTEXT = ("rating", "arrival", "item")
+_ALL = ("baseline", *_TEXT, *_CONTEXT, "author")
+
+BOTH_VOTES = Recipe(
+    (
+        Head(_ALL, dict.fromkeys(_ALL, 0.1), priors=(length_prior, agreement_prior)),
+        Head(("baseline", *_TEXT), dict.fromkeys(("baseline", *_TEXT), 0.1), priors=(length_prior,)),
+    )
+)
+_EXPOSURE = dict.fromkeys(("baseline", *_CONTEXT), 0.0)
+UP_VOTES_ONLY = Recipe(
+    (
+        Head((*_TEXT, "author"), _EXPOSURE, up_votes, (length_prior, agreement_prior)),
+        Head(_TEXT, _EXPOSURE, up_votes, (length_prior,)),
+    )
+)
+
+
+def recipe_for(options: Options, up_only: bool) -> Recipe:
+    return UP_VOTES_ONLY if up_only else BOTH_VOTES

@@ -1,0 +1,64 @@
+"""Decides which reviews of the replay buffer each step of training visits, and when training is done."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from streams.columns import Flags, Floats, Rows
+from worker.model.buffer import ReplayBuffer
+
+VISITS = 10  # owed per change, and at most per review in the buffer
+_STEPS_PER_PASS = 48
+_LEAST_BATCH, _MOST_BATCH = 32, 1024
+
+Usefulness = Callable[[Floats, Flags], Flags]  # of reviews, by their `total` and `up_only`
+
+
+class Schedule:
+    """Goes through the buffer in shuffled passes, so that old reviews keep their say beside new ones."""
+
+    def __init__(self, buffer: ReplayBuffer, random: np.random.Generator) -> None:
+        self._buffer, self._random = buffer, random
+        self.restart(lambda total, _: total > 0, 0)
+
+    def restart(self, is_useful: Usefulness, inherited: int) -> None:
+        """Owe every review its visits again. The weights start out trained on `inherited` reviews."""
+        self._is_useful, self._inherited = is_useful, inherited
+        self._pass = np.empty(0, np.intp)
+        self._owed = VISITS * len(self.trainable())
+
+    @property
+    def pending(self) -> bool:
+        return self._owed > 0
+
+    @property
+    def population(self) -> int:
+        """How many reviews the weights stand for: a successor's buffer may not be full again yet."""
+        return max(len(self.trainable()), self._inherited)
+
+    def trainable(self) -> Rows:
+        slots, facts = self._buffer.occupied(), self._buffer.facts
+        return slots[self._is_useful(facts["total"][slots], facts["up_only"][slots])]
+
+    def owe(self, changes: int) -> None:
+        if changes or self._owed:
+            self._owed = min(self._owed + VISITS * changes, VISITS * len(self.trainable()))
+
+    def next_batch(self) -> tuple[Rows, float]:
+        """The slots to visit, and what share of a pass they are."""
+        trainable = self.trainable()
+        size = max(min(len(trainable) // _STEPS_PER_PASS, _MOST_BATCH, self._owed), _LEAST_BATCH)
+        if len(self._pass) < size // 2:
+            self._pass = self._random.permutation(trainable)
+        # While the visits owed would not finish a pass, reviews with news must not wait for their turn.
+        urgent = trainable[self._buffer.urgent[trainable] & (self._owed < len(trainable))][: size // 2]
+        turn, self._pass = np.split(self._pass, [size - len(urgent)])
+        wanted = np.zeros(len(self._buffer.urgent), np.bool_)
+        wanted[turn] = wanted[urgent] = True
+        slots = trainable[wanted[trainable]]  # the pass may name reviews that have since left
+        if not len(slots):
+            return self.next_batch()
+        self._buffer.urgent[slots] = False
+        self._owed = max(self._owed - len(slots), 0)
+        self._inherited = max(self._inherited - len(slots) // VISITS, 0)
+        return slots, len(slots) / max(len(trainable), self._inherited)

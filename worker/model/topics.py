@@ -1,0 +1,147 @@
+"""A fixed set of LDA topics, and the variational E-step that finds them in a text."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.text.arrays import Indices, Keys, Singles, kernel
+from worker.text.bags import Bags
+from worker.text.index import KeyIndex
+
+TOPICS = 64
+ALPHA = 0.05  # the Dirichlet prior on a text's topics
+ETA = 0.1  # and on a topic's words; with less, a word that arrives late is never learned
+_LISTED, _LEAST_LISTED_SHARE = 3, 0.05
+
+
+@dataclass(frozen=True)
+class Topics:
+    words: list[str] = field(default_factory=list)
+    keys: Keys = field(default_factory=lambda: np.empty(0, np.uint32))
+    counts: Singles = field(default_factory=lambda: np.empty((0, TOPICS), np.float32))  # word by topic
+
+    @cached_property
+    def index(self) -> KeyIndex:
+        return KeyIndex(self.keys)
+
+    @cached_property
+    def affinities(self) -> Singles:
+        return word_affinities(self.counts)
+
+    def shares(self, words: Bags, iterations: int) -> Singles:
+        """The share of each text's known words that each topic accounts for; zeros if none is known."""
+        return expect(words, self.index, self.affinities, iterations)
+
+
+def word_affinities(counts: Singles) -> Singles:
+    """exp E[log p(word | topic)], word by topic, so that one word's topics lie together in memory."""
+    affinities = np.empty_like(counts)
+    _normalise(counts, counts.sum(axis=0) + np.float32(ETA * len(counts)), affinities)
+    return affinities
+
+
+def expect(
+    words: Bags, index: KeyIndex, affinities: Singles, iterations: int, statistics: Singles | None = None
+) -> Singles:
+    """Each text's topic shares. Adds the expected word-by-topic counts to `statistics`, if given."""
+    shares = np.zeros((len(words), TOPICS), np.float32)
+    rows = index.find(words.keys)
+    sink = np.empty((0, TOPICS), np.float32) if statistics is None else statistics
+    scratch = np.empty((2, TOPICS), np.float32)
+    _expect(rows, words.counts, words.starts, affinities, iterations, scratch, shares, sink)
+    return shares
+
+
+def label_topics(shares: Singles) -> list[str]:
+    """Each text's main topics, as in "12:0.41,3:0.22"."""
+    letters = np.empty(len(shares) * len("63:0.00,") * _LISTED, np.uint8)
+    size = _write_labels(shares.copy(), letters)
+    return letters[:size].tobytes().decode().split("\n")[:-1]
+
+
+@kernel
+def _exp_digamma(x: np.float32) -> np.float32:
+    """exp(digamma(x)) to within 1% from x = 0.05, in plain arithmetic so that loops over it vectorise."""
+    # digamma(x) = digamma(x + 1) - 1/x, and exp(digamma(x + 1)) is nearly x + 1/2.
+    half = x + np.float32(0.5)
+    t = np.float32(1 / 64) / x
+    root = np.float32(1) + t * (np.float32(1) + t * (np.float32(1 / 2) + t * np.float32(1 / 6)))
+    for _ in range(6):
+        root *= root
+    return np.float32((half + np.float32(1) / (np.float32(24) * half + np.float32(1.6))) / root)
+
+
+@kernel
+def _normalise(counts: Singles, totals: Singles, affinities: Singles) -> None:
+    for word in range(len(counts)):
+        for topic in range(counts.shape[1]):
+            affinities[word, topic] = _exp_digamma(counts[word, topic] + np.float32(ETA)) / totals[topic]
+
+
+@kernel
+def _expect(
+    rows: Indices,
+    counts: Keys,
+    starts: Indices,
+    affinities: Singles,
+    iterations: int,
+    scratch: Singles,
+    shares: Singles,
+    statistics: Singles,
+) -> None:
+    """Every text starts from equal topics, not random ones, so that a text always gets the same answer."""
+    weights, pull, topics = scratch[0], scratch[1], affinities.shape[1]
+    for text in range(len(starts) - 1):
+        first = last = starts[text]
+        length = np.float32(0)
+        for at in range(first, starts[text + 1]):  # move the known words to the front
+            rows[last], counts[last] = rows[at], counts[at]
+            length += np.float32(counts[at] * (rows[at] >= 0))
+            last += rows[at] >= 0
+        if first == last:
+            continue
+        for topic in range(topics):
+            weights[topic], pull[topic] = 1, 0
+        for iteration in range(iterations):
+            collecting = len(statistics) > 0 and iteration == iterations - 1
+            for at in range(first, last):
+                word, likelihood = np.uint32(rows[at]), np.float32(1e-30)
+                for topic in range(topics):
+                    likelihood += weights[topic] * affinities[word, topic]
+                scale = np.float32(counts[at]) / likelihood
+                for topic in range(topics):
+                    pull[topic] += scale * affinities[word, topic]
+                if collecting:
+                    for topic in range(topics):
+                        statistics[word, topic] += scale * weights[topic] * affinities[word, topic]
+            for topic in range(topics):
+                assigned = weights[topic] * pull[topic]
+                shares[text, topic] = assigned / length
+                weights[topic], pull[topic] = _exp_digamma(assigned + np.float32(ALPHA)), 0
+
+
+@kernel
+def _write_labels(shares: Singles, letters: NDArray[np.uint8]) -> int:
+    """Formatting these in Python would cost as much as finding the topics."""
+    size, zero = 0, ord("0")
+    for row in shares:
+        for place in range(_LISTED):
+            best = 0
+            for topic in range(len(row)):
+                best = topic if row[topic] > row[best] else best
+            if row[best] <= (_LEAST_LISTED_SHARE if place else 0):
+                break
+            percent, row[best] = int(row[best] * 100 + 0.5), 0
+            letters[size] = ord(",")
+            size += place > 0
+            letters[size] = zero + best // 10
+            size += best >= 10
+            letters[size], letters[size + 1] = zero + best % 10, ord(":")
+            letters[size + 2], letters[size + 3] = zero + percent // 100, ord(".")
+            letters[size + 4], letters[size + 5] = zero + percent // 10 % 10, zero + percent % 10
+            size += 6
+        letters[size] = ord("\n")
+        size += 1
+    return size

@@ -1,0 +1,91 @@
+"""Bags of words and of word pairs, packed tightly enough to keep many thousands in memory."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from worker.text.arrays import Indices, Keys, kernel
+from worker.text.tokens import KEY_BITS, Tokens, extend_hash, finish_hash
+
+COUNT_BITS = 32 - KEY_BITS
+MAX_COUNT = (1 << COUNT_BITS) - 1
+
+
+@dataclass(frozen=True)
+class Bags:
+    """The distinct terms of each text. An entry is a term's key, then its count in the low COUNT_BITS."""
+
+    entries: Keys  # text i has entries[starts[i] : starts[i + 1]]
+    starts: Indices
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def keys(self) -> Keys:
+        return self.entries >> np.uint32(COUNT_BITS)
+
+    @property
+    def counts(self) -> Keys:
+        return self.entries & np.uint32(MAX_COUNT)
+
+    def split(self) -> list[bytes]:
+        data = self.entries.tobytes()
+        return [data[begin:end] for begin, end in pairwise((self.starts * 4).tolist())]
+
+    @classmethod
+    def join(cls, bags: list[bytes]) -> Self:
+        starts = np.zeros(len(bags) + 1, np.int32)
+        np.cumsum(np.fromiter(map(len, bags), np.int32, len(bags)) // 4, out=starts[1:])
+        return cls(np.frombuffer(bytearray().join(bags), np.uint32), starts)
+
+
+def bag_words(tokens: Tokens) -> Bags:
+    return _bag(tokens.keys, tokens.starts)
+
+
+def bag_pairs(tokens: Tokens) -> Bags:
+    return _bag(pair_keys(tokens), tokens.starts)
+
+
+def pair_keys(tokens: Tokens) -> Keys:
+    """A key for each word together with the one before it, or with the start of its text."""
+    pairs = np.empty_like(tokens.keys)
+    _pair(tokens.keys, tokens.starts, pairs)
+    return pairs
+
+
+def _bag(keys: Keys, bounds: Indices) -> Bags:
+    entries, starts = np.empty_like(keys), np.zeros_like(bounds)
+    longest = int((bounds[1:] - bounds[:-1]).max(initial=0))
+    _count(keys, bounds, np.full(16 << longest.bit_length(), -1, np.int32), entries, starts)
+    return Bags(entries[: starts[-1]], starts)
+
+
+@kernel
+def _pair(keys: Keys, starts: Indices, pairs: Keys) -> None:
+    for text in range(len(starts) - 1):
+        before = np.uint32(1)
+        for at in range(starts[text], starts[text + 1]):
+            pairs[at] = finish_hash(extend_hash(extend_hash(np.uint64(0), before), keys[at]))
+            before = keys[at]
+
+
+@kernel
+def _count(keys: Keys, bounds: Indices, places: Indices, entries: Keys, starts: Indices) -> None:
+    """`places` is a hash table of positions in `entries`, where those of earlier texts count as free."""
+    mask, size = len(places) - 1, 0
+    for text in range(len(bounds) - 1):
+        first = size
+        for key in keys[bounds[text] : bounds[text + 1]]:
+            slot = key & mask
+            while places[slot] >= first and entries[places[slot]] >> COUNT_BITS != key:
+                slot = (slot + 1) & mask
+            if places[slot] < first:
+                places[slot], entries[size] = size, key << COUNT_BITS | 1
+                size += 1
+            else:
+                entries[places[slot]] += entries[places[slot]] & MAX_COUNT != MAX_COUNT
+        starts[text + 1] = size

@@ -1,0 +1,104 @@
+"""Splits a batch of texts into hashed words, in one pass and without making a string per word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from worker.text.arrays import Indices, Keys, kernel
+from worker.text.characters import (
+    APOSTROPHE,
+    DIGIT,
+    KIND_BITS,
+    KINDS,
+    SYMBOL,
+    UNSPACED,
+    UPPER,
+    character_table,
+)
+
+KEY_BITS = 26  # leaves room for a count in the same 32 bits
+
+# Columns of `Tokens.tallies`. Those below KINDS count runs of a kind of character: "!!!" is one.
+LETTERS, CAPITALISED, SHOUTED, NUMBERS = range(KINDS, KINDS + 4)
+_KIND_MASK = (1 << KIND_BITS) - 1
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Words without regard to case. An emoji is a word, and scripts without spaces give character pairs."""
+
+    keys: Keys  # text i has keys[starts[i] : starts[i + 1]]
+    starts: Indices
+    tallies: Indices  # a row per text
+    spans: Indices  # where each word begins and ends in `joined`
+    joined: str
+
+    def spell(self, positions: Indices) -> list[str]:
+        return [self.joined[begin:end].lower() for begin, end in self.spans[positions].tolist()]
+
+
+def tokenise(texts: list[str]) -> Tokens:
+    joined = " ".join([*texts, " "])  # a space after every text lets the scan look ahead unchecked
+    points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+    keys, spans = np.empty(len(points), np.uint32), np.empty((len(points), 2), np.int32)
+    starts, tallies = np.zeros(len(texts) + 1, np.int32), np.zeros((len(texts), NUMBERS + 1), np.int32)
+    _scan(points, lengths, character_table(), keys, spans, starts, tallies)
+    return Tokens(keys[: starts[-1]], starts, tallies, spans[: starts[-1]], joined)
+
+
+@kernel
+def extend_hash(state: np.uint64, value: np.uint32) -> np.uint64:
+    return (state + np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def finish_hash(state: np.uint64) -> np.uint32:
+    mixed = (state ^ (state >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+    return np.uint32(mixed >> np.uint64(64 - KEY_BITS))
+
+
+@kernel
+def _look_up(table: Keys, points: Keys, at: int) -> np.uint32:
+    return np.uint32(table[min(np.uint64(points[np.uint64(at)]), np.uint64(len(table) - 1))])
+
+
+@kernel
+def _scan(
+    points: Keys, lengths: Indices, table: Keys, keys: Keys, spans: Indices, starts: Indices, tallies: Indices
+) -> None:
+    count = at = 0
+    for text in range(len(lengths)):
+        end, previous, tally = at + lengths[text], -1, tallies[text]
+        while at < end:
+            begin, entry = at, _look_up(table, points, at)
+            kind, state = int(entry & _KIND_MASK), np.uint64(0)
+            repeated, previous = kind == previous, kind
+            if kind <= DIGIT:
+                capitals = 0
+                while entry & _KIND_MASK <= APOSTROPHE:
+                    if entry & _KIND_MASK != APOSTROPHE:  # "don't" and "dont" are one word
+                        state = extend_hash(state, entry >> KIND_BITS)
+                    capitals += int(entry & _KIND_MASK == UPPER)
+                    at += 1
+                    entry = _look_up(table, points, at)
+                stop = at
+                tally[CAPITALISED] += kind == UPPER
+                tally[SHOUTED] += capitals > 1
+                tally[NUMBERS] += kind == DIGIT
+            else:
+                at = stop = at + 1
+                tally[kind] += not repeated
+                if kind != UNSPACED and kind != SYMBOL:
+                    continue
+                state = extend_hash(state, entry >> KIND_BITS)
+                following = _look_up(table, points, at)
+                if kind == UNSPACED and following & _KIND_MASK == UNSPACED:
+                    state, stop = extend_hash(state, following >> KIND_BITS), at + 1
+                elif kind == UNSPACED and repeated:
+                    continue  # the last pair has covered it
+            keys[count], spans[count, 0], spans[count, 1] = finish_hash(state), begin, stop
+            tally[LETTERS] += stop - begin
+            count += 1
+        at = end + 1
+        starts[text + 1] = count
