@@ -115,7 +115,9 @@ _E = TypeVar("_E", bound=Event)
 def _validate(schema: type[_E], source: bytes | dict[str, object]) -> _E:
     validator = schema.__pydantic_validator__
     try:
-        event: _E = (validator.validate_json if type(source) is bytes else validator.validate_python)(source)
+        event: _E = (
+            validator.validate_python(source) if isinstance(source, dict) else validator.validate_json(source)
+        )
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         cause = first["msg"].removeprefix("Value error, ")

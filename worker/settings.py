@@ -30,7 +30,7 @@ def _pairs(value: object) -> object:
         return parts
     if not all("=" in part for part in parts):
         raise ValueError("must look like text=body,item_id=product.id")
-    return dict(map(str.strip, part.split("=", 1)) for part in parts)
+    return {field.strip(): path.strip() for field, path in (part.split("=", 1) for part in parts)}
 
 
 def _one_key_part(prefix: str) -> str:
@@ -161,8 +161,9 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
         [PREFIX + name.upper() for name in variables],
     )
     given = {name: value for name, value in flags.items() if value is not None}
+    values: dict[str, Any] = from_file | EnvSettingsSource(Settings)() | secrets | given
     try:
-        return Settings(**from_file | EnvSettingsSource(Settings)() | secrets | given)
+        return Settings(**values)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         name = f"{PREFIX}{first['loc'][0]}: ".upper() if first["loc"] else ""

@@ -95,7 +95,7 @@ def connect(url: str, password: str | None, prefix: str) -> Store:
         client = (
             _sentinel_primary(url, options) if "+sentinel://" in url else redis.Redis.from_url(url, **options)
         )
-        clustered = client.info("cluster").get("cluster_enabled")  # type: ignore[union-attr]
+        clustered = client.info("cluster").get("cluster_enabled")
     except (ValueError, TypeError):  # their messages may quote a password
         raise ReqeError("REQE_REDIS_URL must look like redis://user:password@host:6379/0") from None
     if clustered:
@@ -107,7 +107,7 @@ def connect(url: str, password: str | None, prefix: str) -> Store:
     store = Store(client, prefix)
     if (stored := store.redis.hget(store.public("status"), "format")) not in (None, layout.FORMAT.encode()):
         raise ReqeError(
-            f"{prefix}:* is in format {stored.decode()}, and this reqe reads format {layout.FORMAT}: upgrade reqe"
+            f"{prefix}:* is in format {stored.decode()}, and this reqe reads {layout.FORMAT}: upgrade reqe"
         )
     return store
 
@@ -123,7 +123,7 @@ def _sentinel_primary(url: str, options: dict[str, Any]) -> redis.Redis:
     # Sentinels have their own users, and often none.
     their_login = {name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")}
     addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
-    sentinels = [(address.hostname, address.port or 26379) for address in addresses]
+    sentinels = [(address.hostname or "", address.port or 26379) for address in addresses]
     sentinel = redis.Sentinel(sentinels, sentinel_kwargs=options | their_login | {"db": 0})
     host, port = sentinel.discover_master(service)
     return redis.Redis(host, port, **options)

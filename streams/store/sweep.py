@@ -39,7 +39,7 @@ def rescore(
     """Returns how many were written: not those edited meanwhile, and none if the claim passed to another."""
     head = [live.version, live.epoch, work.lane, work.deadline, len(work.cursors)]
     reviews = zip(ids, revisions, pack_predictions(predictions), strict=True)
-    written: int = store.run("rescore", list(chain(head, *work.cursors.items(), *reviews)))  # type: ignore[arg-type]
+    written: int = store.run("rescore", list(chain(head, *work.cursors.items(), *reviews)))
     return written
 
 

@@ -3,10 +3,11 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
+
+from worker.printing import printable
 
 if TYPE_CHECKING:
     from worker.settings import Settings
@@ -21,20 +22,6 @@ def settings_of(ctx: typer.Context, **flags: Any) -> "Settings":
     from worker.settings import load_settings
 
     return load_settings(**ctx.obj | flags)
-
-
-def printable(text: str) -> str:
-    """Text with its line breaks and terminal escapes spelt out, so that it cannot forge output."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-
-
-def excerpt(text: str, length: int = 70) -> str:
-    words = " ".join(text[: 4 * length].split())
-    return words if len(words) <= length else words[: length - 1] + "…"
-
-
-def iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def say(message: str) -> None:

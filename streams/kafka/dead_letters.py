@@ -1,0 +1,112 @@
+"""Events that could not be used. A dead letter is the record as it came, with headers that say why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kafka import TopicPartition
+from kafka.errors import MessageSizeTooLargeError
+
+from streams.errors import Unavailable
+from streams.kafka.clients import Cluster, describe
+from streams.kafka.source import KafkaRecord
+
+# How much of a key and of a value is kept: all that fits Kafka's default limit, or else a sample.
+_CUTS = ((4_096, 1_000_000), (256, 256))
+_SEND_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class DeadLetter:
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    reason: str
+    cut: bool  # its key or value was too large for the dead-letter topic
+    key: bytes | None
+    value: bytes | None
+
+
+class DeadLetterWriter:
+    def __init__(self, cluster: Cluster, topic: str) -> None:
+        cluster.create_missing([topic], {})
+        self._cluster, self._topic = cluster, topic
+        self._producer: Any = None  # most streams never need one
+
+    def close(self) -> None:
+        if self._producer:
+            self._producer.close(timeout=0)
+
+    def write(self, failures: Sequence[tuple[KafkaRecord, str]]) -> None:
+        """Returns once Kafka has acknowledged every one, and raises otherwise."""
+        self._producer = self._producer or self._cluster.producer(max_block_ms=10_000)
+        for cut in _CUTS:
+            sent = [(failure, self._send(*failure, *cut)) for failure in failures]
+            failures = [failure for failure, future in sent if not _fitted(future)]
+            if not failures:
+                return
+        raise Unavailable(f"{self._topic} refuses even a cut dead letter: raise its max.message.bytes")
+
+    def _send(self, record: KafkaRecord, reason: str, key_bytes: int, value_bytes: int) -> Any:
+        key, value = record.key and record.key[:key_bytes], record.value and record.value[:value_bytes]
+        facts = {
+            "topic": record.topic,
+            "partition": record.partition,
+            "offset": record.offset,
+            "timestamp": record.timestamp,
+            "reason": reason,
+            "cut": int((key, value) != (record.key, record.value)),
+        }
+        headers = [
+            (f"reqe.{name}", str(fact).encode(errors="backslashreplace")) for name, fact in facts.items()
+        ]
+        # The client refuses a record with neither key nor value.
+        return self._producer.send(self._topic, value, b"" if value is None and not key else key, headers)
+
+
+def _fitted(future: Any) -> bool:
+    try:
+        future.get(_SEND_SECONDS)
+    except MessageSizeTooLargeError:
+        return False
+    return True
+
+
+def read_dead_letters(cluster: Cluster, topic: str) -> Iterator[DeadLetter]:
+    """Each once, though a crash between its write and its batch's can store it twice."""
+    with cluster.admin() as admin:
+        [found] = describe(admin, [topic])
+    seen = set()
+    with cluster.consumer(auto_offset_reset="earliest") as consumer:
+        partitions = [TopicPartition(topic, number) for number in range(found.partitions)]
+        consumer.assign(partitions)
+        ends = consumer.end_offsets(partitions)
+        while any((consumer.position(partition) or 0) < end for partition, end in ends.items()):
+            for records in consumer.poll(1_000).values():
+                for letter in filter(None, map(_letter, records)):
+                    if (
+                        origin := (letter.topic, letter.partition, letter.offset, letter.timestamp)
+                    ) not in seen:
+                        seen.add(origin)
+                        yield letter
+
+
+def _letter(record: Any) -> DeadLetter | None:
+    facts = {name[5:]: value.decode() for name, value in record.headers if name.startswith("reqe.")}
+    if not facts:
+        return None
+    partition, offset, timestamp = (int(facts[name]) for name in ("partition", "offset", "timestamp"))
+    cut = facts["cut"] == "1"
+    return DeadLetter(
+        facts["topic"], partition, offset, timestamp, facts["reason"], cut, record.key, record.value
+    )
+
+
+def resend(cluster: Cluster, letters: Iterable[DeadLetter]) -> int:
+    """Send each to its topic with its first timestamp, so that it cannot overwrite a newer event."""
+    with cluster.producer() as producer:
+        sent = [producer.send(d.topic, d.value, d.key, timestamp_ms=d.timestamp) for d in letters]
+        for future in sent:
+            future.get(_SEND_SECONDS)
+    return len(sent)

@@ -1,0 +1,109 @@
+"""A member of the consumer group. Kafka decides who reads a partition; Redis decides from where."""
+
+from collections.abc import Iterable, Mapping
+from queue import SimpleQueue
+from typing import Any, Protocol
+
+from kafka import ConsumerRebalanceListener, IsolationLevel, OffsetAndMetadata, OffsetSpec, TopicPartition
+
+from streams.kafka.clients import Cluster, describe
+from streams.partitions import Extent, Partition
+
+
+class KafkaRecord(Protocol):
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int  # milliseconds
+    key: bytes | None
+    value: bytes | None
+
+
+class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
+    """Runs on the client's I/O thread, so it only holds the partitions back and leaves word."""
+
+    def __init__(self, consumer: Any) -> None:
+        self._consumer = consumer
+        self.assignments: SimpleQueue[list[Partition]] = SimpleQueue()
+
+    def on_partitions_revoked(self, revoked: Iterable[Partition]) -> None:
+        self.assignments.put([])
+
+    on_partitions_lost = on_partitions_revoked
+
+    def on_partitions_assigned(self, assigned: Iterable[Partition]) -> None:
+        for partition in assigned:
+            self._consumer.pause(partition)
+            self._consumer.seek(partition, 0)  # or the client would look for an offset in Kafka
+        self.assignments.put(sorted(assigned))
+
+
+class Source:
+    def __init__(self, cluster: Cluster, admin: Any, group: str, topics: list[str], batch_size: int) -> None:
+        # Questions go through the admin client: on the consumer's connection they would wait for its fetch.
+        self._admin, self._group, self._topics = admin, group, topics
+        self._consumer = cluster.consumer(
+            group_id=group,
+            max_poll_records=batch_size,
+            session_timeout_ms=8_000,  # how long a killed worker's partitions stand still
+            heartbeat_interval_ms=2_000,
+            metadata_max_age_ms=10_000,  # how soon added partitions are read
+        )
+        self._listener = _Listener(self._consumer)
+        self._consumer.subscribe(topics, listener=self._listener)
+
+    def close(self) -> None:
+        self._consumer.close(autocommit=False, timeout_ms=2_000)
+
+    def survey(self) -> dict[Partition, Extent]:
+        """Every partition of the topics, whoever reads it."""
+        topics = describe(self._admin, self._topics)
+        uuids = {TopicPartition(t.name, p): t.uuid for t in topics for p in range(t.partitions)}
+        first, stable, last = (
+            self._admin.list_partition_offsets(dict.fromkeys(uuids, end), isolation)
+            for end, isolation in (
+                (OffsetSpec.EARLIEST, IsolationLevel.READ_UNCOMMITTED),
+                (OffsetSpec.LATEST, IsolationLevel.READ_COMMITTED),
+                (OffsetSpec.LATEST, IsolationLevel.READ_UNCOMMITTED),
+            )
+        )
+        return {
+            p: Extent(uuid, first[p].offset, stable[p].offset, last[p].offset) for p, uuid in uuids.items()
+        }
+
+    def read_before(self) -> list[Partition]:
+        """The partitions for which this group has committed an offset."""
+        committed = self._admin.list_group_offsets(self._group)[self._group]
+        return [partition for partition, at in committed.items() if at.offset > 0]
+
+    def new_assignment(self) -> list[Partition] | None:
+        """This member's partitions, if they changed. They give no records until `start` says from where."""
+        latest = None
+        while not self._listener.assignments.empty():
+            latest = self._listener.assignments.get()
+        return latest
+
+    def start(self, offsets: Mapping[Partition, int]) -> None:
+        for partition, offset in offsets.items():
+            self._consumer.seek(partition, offset)
+        self._consumer.resume(*offsets)
+
+    def poll(self, seconds: float) -> dict[Partition, list[KafkaRecord]]:
+        records: dict[Partition, list[KafkaRecord]] = self._consumer.poll(seconds * 1000)
+        return records
+
+    def position(self, partition: Partition) -> int:
+        """Past the last record where transaction markers, aborted records or compaction follow it."""
+        offset: int = self._consumer.position(partition, timeout_ms=1_000)
+        return offset
+
+    def hold(self, partitions: Iterable[Partition], held: bool) -> None:
+        (self._consumer.pause if held else self._consumer.resume)(*partitions)
+
+    def commit(self, offsets: Mapping[Partition, int], wait: bool = False) -> None:
+        """For lag tools. Nothing is read from these offsets."""
+        committed = {partition: OffsetAndMetadata(offset, "", -1) for partition, offset in offsets.items()}
+        if wait:
+            self._consumer.commit(committed, timeout_ms=2_000)
+        else:
+            self._consumer.commit_async(committed)

@@ -1,0 +1,1 @@
+"""The process around the roles: threads, retries, signals, logs, metrics and probes."""

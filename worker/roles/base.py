@@ -1,0 +1,33 @@
+"""What a role is, and what the roles of one process share."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from worker.daemon.metrics import Metrics
+from worker.roles.live_model import LiveModel
+from worker.settings import Settings
+
+
+class Turn(Enum):
+    JOINING = auto()  # it has yet to show that it can work
+    BEHIND = auto()  # it worked, and more is waiting
+    IDLE = auto()  # it has caught up
+    DONE = auto()  # it was asked to finish, and has
+
+
+@dataclass(frozen=True)
+class Shared:
+    settings: Settings
+    metrics: Metrics
+    live_model: LiveModel
+
+
+class Role(Protocol):
+    """A role keeps nothing that Redis and Kafka cannot give back: after any failure it is built anew."""
+
+    def __init__(self, shared: Shared, cleanup: ExitStack) -> None: ...
+
+    def step(self, finishing: bool) -> Turn:
+        """Do a short slice of work."""

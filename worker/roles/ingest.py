@@ -1,0 +1,146 @@
+"""The ingest role: poll, validate, score with the live model, and write."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from time import monotonic
+
+from streams.errors import Unavailable
+from streams.kafka.clients import describe
+from streams.kafka.dead_letters import DeadLetterWriter
+from streams.kafka.source import KafkaRecord, Source
+from streams.partitions import Partition
+from streams.store.context import arriving_reviews
+from streams.store.layout import MAX_BATCH
+from streams.store.ledger import Deployment, Ledger
+from streams.store.versions import Live
+from worker.roles.base import Shared, Turn
+from worker.roles.intake import Intake
+
+log = logging.getLogger(__name__)
+
+_SURVEY_SECONDS = 2
+_DEAD_LETTER_LOG_SECONDS = 60
+_BACKFILL_LAG = 10_000
+
+
+class Ingest:
+    def __init__(self, shared: Shared, cleanup: ExitStack) -> None:
+        self._shared = shared
+        settings = self._settings = shared.settings
+        self._intake = Intake(settings)
+        # Redis first: a worker that cannot write should not take partitions from one that can.
+        self._store = cleanup.enter_context(settings.store())
+        self._store.require_safe_server()
+        self._ledger = Ledger(
+            self._store, Deployment(settings.group, settings.reviews_topic, settings.votes_topic)
+        )
+
+        cluster, topics = settings.kafka(), settings.reviews_topic + settings.votes_topic
+        admin = cleanup.enter_context(cluster.admin())
+        describe(admin, topics)  # waits here for a missing topic, outside the group
+        self._dead_letters = cleanup.enter_context(closing(DeadLetterWriter(cluster, settings.dead_letters)))
+        self._source = cleanup.enter_context(
+            closing(Source(cluster, admin, settings.group, topics, MAX_BATCH))
+        )
+        cleanup.callback(shared.metrics.lag.clear)
+
+        self._ends_at_start = self._source.survey()
+        self._joined = self._untidy = False
+        self._committed: dict[Partition, int] = {}
+        self._next_survey = self._next_dead_letter_log = 0.0
+
+    def step(self, finishing: bool) -> Turn:
+        polled = self._source.poll(0.5 if self._joined and not (finishing or self._untidy) else 0.05)
+        if (partitions := self._source.new_assignment()) is not None:
+            self._take_over(partitions)
+            return Turn.JOINING
+        if not self._joined:
+            return Turn.JOINING
+        if monotonic() >= self._next_survey:
+            self._survey()
+        with self._shared.metrics.timing("ingest", bool(polled)):
+            self._apply(polled)
+        if self._untidy or self._ledger.waiting > self._settings.max_waiting_votes:
+            self._untidy = self._ledger.tidy(self._settings.max_waiting_votes)
+        if finishing and self._reached_ends():
+            self._source.commit(self._offsets(), wait=True)
+            self._survey()
+            return Turn.DONE
+        return Turn.BEHIND if sum(map(len, polled.values())) == MAX_BATCH else Turn.IDLE
+
+    def _apply(self, polled: Mapping[Partition, list[KafkaRecord]]) -> None:
+        """The order of writes. Until step 3 succeeds the offsets stand, and the records are read again."""
+        # 1. Dead letters, acknowledged by Kafka.
+        batch = self._ledger.new_batch()
+        if failures := self._intake.sort(polled, self._ledger.positions, batch):
+            self._dead_letters.write(failures)
+        # 2. Predictions.
+        live = Live()
+        if batch.review_events:
+            live, model = self._shared.live_model.current(self._store)
+            batch.set_predictions(model.predict(arriving_reviews(self._store, batch)))
+        # 3. Events and offsets in one call. An empty poll makes it too, to notice a Redis that lost data.
+        if polled:
+            offsets = {partition: records[-1].offset + 1 for partition, records in polled.items()}
+        else:
+            offsets = {partition: self._source.position(partition) for partition in self._ledger.positions}
+        newest = self._ledger.apply(batch, offsets, live, len(failures))
+        self._shared.metrics.count_events(batch.counts(), newest, batch.impossible_totals)
+        if failures:
+            self._note_dead_letters(failures)
+
+    def _take_over(self, partitions: list[Partition]) -> None:
+        extents = self._source.survey() if partitions else {}
+        read_before = self._source.read_before() if partitions else []
+        if not extents.keys() >= set(partitions):
+            raise Unavailable("a topic was created again with fewer partitions")
+        self._ledger.claim({partition: extents[partition] for partition in partitions}, read_before)
+        self._source.start(self._offsets())
+        self._shared.metrics.lag.clear()
+        self._joined, self._committed, self._next_survey = True, {}, 0
+        if partitions:
+            log.info("Reading %s", ", ".join(f"{t}/{p} from {at}" for (t, p), at in self._offsets().items()))
+
+    def _survey(self) -> None:
+        """What need not be done for every batch."""
+        self._next_survey = monotonic() + _SURVEY_SECONDS
+        extents, own = self._source.survey(), self._ledger.positions
+        for partition, position in own.items():
+            if partition not in extents or extents[partition].uuid != position.uuid:
+                raise Unavailable(f"the Kafka topic {partition[0]} was created again")
+        lags = self._ledger.behind(extents)
+        self._ledger.note_lag(sum(lags.values()))
+        for partition in own:
+            self._shared.metrics.lag.labels(*partition).set(lags[partition])
+        if (offsets := self._offsets()) != self._committed:
+            self._source.commit(offsets)
+            self._committed = offsets
+        self._untidy = self._ledger.tidy(self._settings.max_waiting_votes)
+        # In a backfill, votes must not run so far ahead of their reviews that they are dropped.
+        votes = [partition for partition in own if partition[0] in self._settings.votes_topic]
+        reviews_lag = sum(lag for (topic, _), lag in lags.items() if topic in self._settings.reviews_topic)
+        crowded = self._ledger.waiting > self._settings.max_waiting_votes / 2
+        self._source.hold(votes, crowded and reviews_lag > _BACKFILL_LAG)
+
+    def _offsets(self) -> dict[Partition, int]:
+        return {partition: position.offset for partition, position in self._ledger.positions.items()}
+
+    def _reached_ends(self) -> bool:
+        """The group's other members must have reached theirs too."""
+        ends = self._ends_at_start
+        if any(p in ends and at < ends[p].stable for p, at in self._offsets().items()):
+            return False
+        return not any(self._ledger.behind(ends).values())
+
+    def _note_dead_letters(self, failures: list[tuple[KafkaRecord, str]]) -> None:
+        for record, _ in failures:
+            kind = "reviews" if record.topic in self._settings.reviews_topic else "votes"
+            self._shared.metrics.events.labels(kind, "dead_letter").inc()
+        if monotonic() >= self._next_dead_letter_log:
+            self._next_dead_letter_log = monotonic() + _DEAD_LETTER_LOG_SECONDS
+            record, reason = failures[0]
+            log.warning(
+                "Dead letter at %s/%d offset %d: %s. `reqe dead-letters list` shows them all",
+                *(record.topic, record.partition, record.offset, reason),
+            )

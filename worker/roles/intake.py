@@ -1,0 +1,66 @@
+"""Sorts a poll's records into a batch of valid events and a list of dead letters."""
+
+from collections.abc import Mapping
+
+from streams.errors import BadEvent
+from streams.kafka.source import KafkaRecord
+from streams.mapping.topics import review_parser, vote_parser
+from streams.partitions import Partition
+from streams.store.batch import Batch
+from streams.store.ledger import Position
+from worker.roles.voters import ProlificVoters, voter_of
+from worker.settings import Settings
+
+# An event dated far ahead would outrank every honest event until then.
+_MAX_SECONDS_AHEAD = 86_400
+
+
+def _too_late(field: str) -> BadEvent:
+    return BadEvent(f"{field}: is more than a day after the record's timestamp")
+
+
+class Intake:
+    def __init__(self, settings: Settings) -> None:
+        debezium = settings.event_format == "debezium"
+        self._parse_review = review_parser(settings.reviews_map, debezium)
+        self._parse_vote = vote_parser(settings.votes_map, debezium)
+        self._reviews_topics = set(settings.reviews_topic)
+        self._prolific = ProlificVoters()
+
+    def sort(
+        self,
+        polled: Mapping[Partition, list[KafkaRecord]],
+        positions: Mapping[Partition, Position],
+        batch: Batch,
+    ) -> list[tuple[KafkaRecord, str]]:
+        """Adds the good events to `batch`, and returns the others with their reasons."""
+        failures = []
+        for partition, records in polled.items():
+            add = self._add_review if partition[0] in self._reviews_topics else self._add_vote
+            source = positions[partition].source << 48
+            for record in records:
+                try:
+                    add(record, record.timestamp / 1000, source | record.offset, batch)
+                except BadEvent as error:
+                    failures.append((record, str(error)))
+        return failures
+
+    def _add_review(self, record: KafkaRecord, time: float, place: int, batch: Batch) -> None:
+        if (event := self._parse_review(record.key, record.value)) is None:
+            return
+        latest = time + _MAX_SECONDS_AHEAD
+        for field in ("created_at", "updated_at", "voted_at"):
+            if (getattr(event, field) or 0) > latest:
+                raise _too_late(field)
+        batch.add_review(event, time, place)
+
+    def _add_vote(self, record: KafkaRecord, time: float, place: int, batch: Batch) -> None:
+        if (event := self._parse_vote(record.key, record.value)) is None:
+            return
+        if (event.voted_at or 0) > time + _MAX_SECONDS_AHEAD:
+            raise _too_late("voted_at")
+        if event.has_totals():
+            batch.add_totals(event, time, place)
+        else:
+            muted = event.voter_id is not None and self._prolific.mutes(event.voter_id)
+            batch.add_vote(event, time, place, voter_of(event, record), muted)

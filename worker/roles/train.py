@@ -1,0 +1,150 @@
+"""The train role: one worker at a time learns from the reviews that changed, and publishes versions."""
+
+import logging
+import math
+import secrets
+from contextlib import ExitStack, suppress
+from time import monotonic
+
+import numpy as np
+from redis import RedisError
+
+from streams.columns import Reviews
+from streams.store.connection import Refused, Store
+from streams.store.context import stored_reviews
+from streams.store.layout import MAX_BATCH
+from streams.store.lease import Lease, read_changes
+from streams.store.overview import read_overview
+from streams.store.versions import read_versions
+from worker.model.learner import Learner, Rejected
+from worker.roles.base import Shared, Turn
+from worker.roles.live_model import newest_readable
+
+log = logging.getLogger(__name__)
+
+_CHANGES_PER_TURN = 1_000
+_TRAINING_SECONDS = 0.05
+_PATIENCE_SECONDS = 30  # how long reading may put off training
+_MATERIAL_GROWTH = 0.05  # of the catalogue, after which remembered item contexts are read again
+
+
+class Train:
+    """Stands by until it has the lease."""
+
+    def __init__(self, shared: Shared, cleanup: ExitStack) -> None:
+        self._shared = shared
+        self._store = cleanup.enter_context(shared.settings.store())
+        self._store.require_safe_server()
+        self._lease = Lease(self._store, secrets.token_hex(8))
+        self._trainer: Trainer | None = None
+        cleanup.callback(self._release)
+
+    def step(self, finishing: bool) -> Turn:
+        if self._trainer:
+            return self._trainer.step(finishing)
+        if self._lease.acquire():
+            self._trainer = Trainer(self._shared, self._store, self._lease)
+            return Turn.BEHIND
+        return Turn.DONE if finishing and not read_overview(self._store).untrained_changes else Turn.IDLE
+
+    def _release(self) -> None:
+        if self._trainer:
+            with suppress(RedisError, Refused):  # then it runs out by itself
+                self._lease.release()
+
+
+class Trainer:
+    def __init__(self, shared: Shared, store: Store, lease: Lease) -> None:
+        self._settings, self._metrics, self._store, self._lease = (
+            shared.settings,
+            shared.metrics,
+            store,
+            lease,
+        )
+        _, versions = read_versions(store)
+        self._version, previous = newest_readable(store, versions) if versions else (0, None)
+        self._learner = Learner(self._settings.model_options(), previous)
+        self._cursor, self._to_recall = lease.checkpoint()
+        self._unpublished = False
+        self._recalled_at_size = self._catalogue_size()
+        self._published_at = self._caught_up_at = monotonic()
+        log.info("Training from model %d", self._version)
+
+    def step(self, finishing: bool) -> Turn:
+        report = self._learner.report()
+        self._lease.renew({name: value if math.isfinite(value) else None for name, value in report.items()})
+        started = monotonic()
+        reading = self._recall() or self._read_changes()
+        if not reading:
+            self._caught_up_at = started
+        # In a backfill, training on all of it at once beats training on its start and then on the rest.
+        if self._learner.pending and (not reading or started - self._caught_up_at > _PATIENCE_SECONDS):
+            self._train()
+        settled = not (reading or self._learner.pending)
+        if self._unpublished and ((settled and finishing) or self._due(settled)):
+            self._publish()
+        if not settled:
+            return Turn.BEHIND
+        return Turn.DONE if finishing else Turn.IDLE
+
+    def _train(self) -> None:
+        until = monotonic() + _TRAINING_SECONDS
+        with self._metrics.timing("train"):
+            while self._learner.pending and monotonic() < until:
+                self._learner.step()
+        self._unpublished = True
+
+    def _read_changes(self) -> bool:
+        """Feed the learner what changed. True if there is more to read."""
+        changes = read_changes(self._store, self._cursor, _CHANGES_PER_TURN)
+        ids = list(changes.new_text)
+        for start in range(0, len(ids), MAX_BATCH):
+            if reviews := self._read(ids[start : start + MAX_BATCH]):
+                self._learner.observe(reviews, np.array([changes.new_text[i] for i in reviews.ids]))
+        self._unpublished |= changes.cursor != self._cursor
+        self._cursor = changes.cursor
+        if changes.missed:  # it may have missed a delete
+            self._recalled_at_size = -math.inf
+        if ids and not changes.more:
+            size = self._catalogue_size()
+            if abs(size - self._recalled_at_size) > _MATERIAL_GROWTH * size:
+                self._to_recall, self._recalled_at_size = self._learner.remembered(), size
+        return changes.more or bool(self._to_recall)
+
+    def _recall(self) -> bool:
+        """Read some remembered reviews again, for a successor or for their items' present context."""
+        ids, self._to_recall[-MAX_BATCH:] = self._to_recall[-MAX_BATCH:], []
+        if ids and (reviews := self._read(ids)):
+            self._learner.recall(reviews)
+        return bool(ids)
+
+    def _read(self, ids: list[str]) -> Reviews:
+        reviews, _ = stored_reviews(self._store, ids)
+        if len(reviews) < len(ids):
+            self._learner.forget(list(set(ids).difference(reviews.ids)))
+        return reviews
+
+    def _due(self, settled: bool) -> bool:
+        # Every version sets off a refresh of all scores, so only the first few come quickly.
+        interval = min(self._settings.publish_seconds, 2 ** min(self._version, 30))
+        patience = max(_PATIENCE_SECONDS, 2 * interval)
+        return monotonic() - self._published_at >= (interval if settled else patience)
+
+    def _publish(self) -> None:
+        try:
+            model = self._learner.propose()
+        except Rejected as reason:
+            log.warning("A new model was not published: %s", reason)
+            self._metrics.models.labels("rejected").inc()
+            model = None
+        remembered = list(dict.fromkeys(self._to_recall + self._learner.remembered()))
+        packed, summary = (model.to_bytes(), model.summary()) if model else (None, {})
+        self._lease.publish(self._cursor, remembered, packed, summary)
+        self._unpublished, self._published_at = False, monotonic()
+        if model:
+            self._version = read_versions(self._store)[1][0].number
+            self._metrics.models.labels("published").inc()
+            log.info("Published model %d", self._version)
+
+    def _catalogue_size(self) -> float:
+        return read_overview(self._store).reviews

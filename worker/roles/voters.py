@@ -1,0 +1,36 @@
+"""Tells voters apart, and spots one who votes on everything."""
+
+from streams.events import VoteEvent
+from streams.kafka.source import KafkaRecord
+
+_FREE_VOTES = 100
+_TIMES_THE_OTHERS = 10
+_REMEMBERED_VOTERS = 100_000
+
+
+def voter_of(event: VoteEvent, record: KafkaRecord) -> str:
+    if event.voter_id is not None:
+        return "voter " + event.voter_id
+    if event.vote_id is not None:
+        return "vote " + event.vote_id
+    # The timestamp tells apart records at the same offset of a topic that was created again.
+    return f"record {record.topic} {record.partition} {record.offset} {record.timestamp}"
+
+
+class ProlificVoters:
+    """Such a voter's votes are counted like any other, but the model does not learn from them."""
+
+    def __init__(self) -> None:
+        self._votes: dict[str, int] = {}
+        self._total = 0
+
+    def mutes(self, voter: str) -> bool:
+        """Count a vote, and say if its voter has now cast far more than others do."""
+        own = self._votes[voter] = self._votes.get(voter, 0) + 1
+        self._total += 1
+        others = len(self._votes) - 1
+        muted = own > _FREE_VOTES and own * others >= _TIMES_THE_OTHERS * (self._total - own)
+        if others >= _REMEMBERED_VOTERS:
+            self._votes = {name: votes // 2 for name, votes in self._votes.items() if votes > 1}
+            self._total = sum(self._votes.values())
+        return muted
