@@ -28,7 +28,7 @@ class Header(NamedTuple):
 
 
 def find_header(text: IO[str], chosen: Mapping[str, str]) -> Header:
-    """The first line and separator that give the most known names or, with none known, the most cells."""
+    """The line and separator that give the most known names. With none known, the first line."""
     candidates = [
         Header(number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
         for number, line in enumerate(islice(bounded_lines(text), HEADER_SEARCH_ROWS), 1)

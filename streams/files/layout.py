@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from hashlib import blake2b
 from itertools import islice
 
 from streams.errors import BadEvent, ReqeError
 from streams.events import ReviewEvent, VoteEvent, review_event, vote_event
+from streams.files.ids import made_up_review_id, made_up_vote_id
 from streams.files.source import Source
 from streams.mapping import values
 from streams.mapping.aliases import columns_of, holds_votes, listing, match_columns
@@ -23,8 +23,6 @@ from streams.mapping.fields import (
 )
 
 _SAMPLE_ROWS = 1000
-# Not the votes: a later export of the same review has more.
-_REVIEW_IDENTITY = ("item_id", "author_id", "created_at", "rating", "title", "text")
 
 
 class Layout:
@@ -36,15 +34,20 @@ class Layout:
         self._dates = DateReader(date_order, self._date_order)
         self._columns: dict[str, None] = {}  # a set, in the file's order
         self.keys: set[str] = set()
-        for _, row in islice(source.rows(), _SAMPLE_ROWS):
-            if not isinstance(row, BadEvent):
+        first_fault = ""
+        for number, row in islice(source.rows(), _SAMPLE_ROWS):
+            if isinstance(row, BadEvent):
+                first_fault = first_fault or f" Also, {source.unit} {number}: {row}"
+            else:
                 self._note_columns(row)
         self.votes = holds_votes(self._columns, chosen)
         check_fields(chosen, VOTE_FIELDS if self.votes else REVIEW_FIELDS)
         self._sources: dict[str, str] = {}
         if self._columns:
             self._match()
-            self._check_columns()
+            if missing := self._missing_field():
+                advice = f"Name it: --map {missing}=COLUMN. {listing(self._columns)}."
+                raise ReqeError(f"no column holds the {missing}. {advice}{first_fault}")
 
     def describe(self) -> str:
         """The mapping, as --map would state it."""
@@ -66,9 +69,10 @@ class Layout:
         """Raises BadEvent."""
         fields = self._map.apply(row)
         if self.votes:
-            if fields.get("voter_id") is None and fields.get("vote_id") is None:
-                fields["vote_id"] = _digest(number, fields.get("review_id"), fields.get("voted_at"))
-            return vote_event(fields)
+            vote = vote_event(fields)
+            if not (vote.voter_id or vote.vote_id or vote.has_totals()):
+                vote.vote_id = made_up_vote_id(vote, number)
+            return vote
         if "item_id" not in self._sources:
             fields["item_id"] = self._item
         if self._blank_is_no_votes and fields.get("helpful_votes") is None:
@@ -78,7 +82,7 @@ class Layout:
         if event.rating == 0 and event.rating is not False and self._has_five_stars:
             event.rating = None
         if not has_id:
-            event.review_id = _content_id(event)
+            event.review_id = made_up_review_id(event)
         return event
 
     def _note_columns(self, row: Row) -> None:
@@ -93,16 +97,14 @@ class Layout:
             "helpful_votes", "helpful_votes"
         ) != "helpful_votes" and not self._sources.keys() & {"total_votes", "unhelpful_votes"}
 
-    def _check_columns(self) -> None:
+    def _missing_field(self) -> str | None:
+        """A field that the file surely has, under a name that is not known."""
         found = self._sources.keys() | self._chosen
-        if self.votes:
-            return
-        if not found & {"text", "deleted"} and not {"review_id", "item_id"} <= set(self._columns):
-            raise ReqeError(f"no column holds the text. Name it: --map text=COLUMN. {listing(self._columns)}")
-        if "item_id" not in self._sources and self._item is None and "deleted" not in found:
-            raise ReqeError(
-                f"no column holds the item. Name it: --map item_id=COLUMN. {listing(self._columns)}"
-            )
+        if self.votes or "deleted" in found:
+            return None
+        if "text" not in found and not self.keys >= {"review_id", "item_id"}:  # reqe's own need no text
+            return "text"
+        return "item_id" if "item_id" not in self._sources and self._item is None else None
 
     def _cells(self, *fields: str) -> Iterator[object]:
         """All that the file has for these fields, in a pass of its own."""
@@ -135,14 +137,3 @@ class Layout:
             f"in {day} the day cannot be told from the month, and {others}."
             " Add --date-order dmy (day first), mdy (month first) or ymd"
         )
-
-
-def _content_id(event: ReviewEvent) -> str:
-    if not (event.text or event.title or event.created_at is not None or event.rating is not None):
-        raise BadEvent("has no id, text, rating or date")
-    return _digest(*(getattr(event, field) or "" for field in _REVIEW_IDENTITY))
-
-
-def _digest(*parts: object) -> str:
-    # The letter keeps a spreadsheet from taking the id for a number.
-    return "h" + blake2b("\0".join(map(str, parts)).encode(), digest_size=10).hexdigest()

@@ -32,16 +32,12 @@ class Tally:
     rejected: int = 0
     impossible_totals: int = 0
 
-    def say(self, message: str) -> None:
-        # Names of files and columns are users' text, and must not steer a terminal.
-        self.report("".join(c if c.isprintable() else ascii(c)[1:-1] for c in message))
-
     def reject(self, message: str) -> None:
         self.rejected += 1
         if self.rejected <= MAX_ROWS_REPORTED:
-            self.say(message)
+            self.report(message)
         elif self.rejected == MAX_ROWS_REPORTED + 1:
-            self.say("Further bad rows are only counted.")
+            self.report("Further bad rows are only counted.")
 
     def __str__(self) -> str:
         dropped = f" Impossible vote totals, ignored: {self.impossible_totals:,}."
@@ -74,20 +70,22 @@ class EventFile:
         layout, read_before = self._layout, tally.read
         horizon = time.time() + DAY  # the daemon's limit, too
         if layout.keys:
-            tally.say(f"{self.name}: {layout.describe()}")
+            tally.report(f"{self.name}: {layout.describe()}")
         with self._named_errors():
             for number, row in self._source.rows():
                 try:
                     if isinstance(row, BadEvent):
                         raise row
                     if not layout.keys.issuperset(row) and layout.widen(row):
-                        tally.say(f"{self.name}, from {self._source.unit} {number}: {layout.describe()}")
+                        tally.report(f"{self.name}, from {self._source.unit} {number}: {layout.describe()}")
                     event = layout.event(row, number)
                     if newest_time(event) > horizon:
                         raise BadEvent("is dated more than a day in the future")
                 except BadEvent as error:
                     self._reject(f"{self._source.unit} {number}: {error}", tally)
                     continue
+                except ReqeError as error:
+                    raise ReqeError(f"{self._source.unit} {number}: {error}") from None
                 tally.read += 1
                 tally.impossible_totals += event.totals() is None and event.has_totals()
                 yield event

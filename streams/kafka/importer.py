@@ -1,6 +1,6 @@
 """Sends a file's events to Kafka, dated so that an old file never overwrites newer events."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +14,7 @@ from streams.kafka.clients import Cluster
 # The reviews are the only copy from which a lost Redis can be refilled.
 KEEP_FOR_GOOD = {"retention.ms": "-1", "retention.bytes": "-1"}
 # kafka-python buffers without limit, so the sender waits for the broker after this much.
-_WINDOW_BYTES = 4 * 2**20
+_WINDOW_BYTES = 2**21
 
 
 def dated(event: ReviewEvent | VoteEvent, as_of: float) -> dict[str, Any]:
@@ -31,18 +31,14 @@ def dated(event: ReviewEvent | VoteEvent, as_of: float) -> dict[str, Any]:
 
 def send_events(cluster: Cluster, topic: str, events: Iterable[ReviewEvent | VoteEvent], as_of: float) -> int:
     """Returns the number of events, once the broker has acknowledged them all."""
-    producer = cluster.producer(linger_ms=50, batch_size=256 * 2**10)
-    acknowledged = window_bytes = 0
-    window = []
+    producer = cluster.producer(linger_ms=5, batch_size=2**18)
+    acknowledged = 0
+    in_flight: list[Any] = []
     try:
-        for event in events:
-            value = to_json(dated(event, as_of))
-            window.append(producer.send(topic, value, event.review_id.encode()))
-            window_bytes += len(value)
-            if window_bytes >= _WINDOW_BYTES:
-                acknowledged += _wait_for(producer, window)
-                window, window_bytes = [], 0
-        return acknowledged + _wait_for(producer, window)
+        for window in _windows(events, as_of):  # each is read while the broker takes the one before it
+            acknowledged += _wait_for(producer, in_flight)
+            in_flight = [producer.send(topic, value, key) for key, value in window]
+        return acknowledged + _wait_for(producer, in_flight)
     except KafkaError as error:
         raise ReqeError(
             f"Kafka did not take all events for {topic} (the first {acknowledged:,} are in): {error}."
@@ -53,8 +49,21 @@ def send_events(cluster: Cluster, topic: str, events: Iterable[ReviewEvent | Vot
             producer.close(timeout=1)
 
 
+def _windows(events: Iterable[ReviewEvent | VoteEvent], as_of: float) -> Iterator[list[tuple[bytes, bytes]]]:
+    window, size = [], 0
+    for event in events:
+        value = to_json(dated(event, as_of))
+        window.append((event.review_id.encode(), value))
+        size += len(value)
+        if size >= _WINDOW_BYTES:
+            yield window
+            window, size = [], 0
+    yield window
+
+
 def _wait_for(producer: Any, sends: list[Any]) -> int:
     producer.flush()
     for send in sends:
-        send.get()
+        if not send.succeeded():
+            send.get()  # raises the cause
     return len(sends)

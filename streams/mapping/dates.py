@@ -45,6 +45,11 @@ class DateReader:
         """Unix seconds, or None for a blank. Raises ValueError."""
         if type(value) is int:
             return to_seconds(value)
+        if type(value) is str and value[4:5] == "-":  # a short cut for ISO 8601, the usual case
+            try:
+                return to_seconds(datetime.fromisoformat(value))
+            except ValueError:
+                pass
         if isinstance(value, datetime):
             return to_seconds(value)
         text = value.isoformat() if isinstance(value, date) else str(value).strip()

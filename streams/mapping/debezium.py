@@ -11,6 +11,8 @@ from streams.mapping.fields import FieldMap, Row, json_row, steps_of
 # PostgreSQL does not log a long (TOASTed) value that an update left alone. Debezium sends this instead.
 UNCHANGED = "__debezium_unavailable_value"
 _LOG_WHOLE_ROWS = "Have the database log whole rows (in PostgreSQL: ALTER TABLE ... REPLICA IDENTITY FULL)"
+# A column that the database did not log comes as null or, if it is NOT NULL, as its type's zero.
+_NOT_LOGGED = (None, 0, "00000000-0000-0000-0000-000000000000", UNCHANGED)
 _MAX_DAYS = 100_000
 _MIN_NANOSECONDS = 10**17
 
@@ -66,8 +68,9 @@ class _Table:
         self._id_map = FieldMap({f: sources[f] for f in ("review_id", "voter_id", "vote_id") if f in sources})
 
     def _deleted_ids(self, key: bytes | None, before: Row) -> Row:
-        """A column that the database did not log comes as null or, if NOT NULL, as zero or empty."""
-        ids = {field: value for field, value in self._id_map.apply(before).items() if value}
+        ids = {
+            field: value for field, value in self._id_map.apply(before).items() if value not in _NOT_LOGGED
+        }
         try:
             primary_key = self._id_map.apply(_payload(key or b"") or {})
         except BadEvent:  # the table has no key, or it is not sent as JSON

@@ -24,6 +24,7 @@ REVIEW_FIELDS = (
 VOTE_FIELDS = ("review_id", "helpful", "voter_id", "vote_id", *_SHARED)
 TIME_FIELDS = ("created_at", "updated_at", "voted_at")
 _FLAG_FIELDS = ("visible", "deleted", "helpful")
+_ABSENT = object()
 
 
 def parse_map(text: str) -> dict[str, str]:
@@ -66,8 +67,8 @@ def json_row(text: str | bytes) -> Row:
     return row
 
 
-def value_at(row: Row, path: str) -> Any:
-    """The column of that very name, or else the nested value. None if there is neither."""
+def value_at(row: Row, path: str, default: object = None) -> Any:
+    """The column of that very name, or else the nested value, or else the default."""
     if path in row:
         return row[path]
     value: Any = row
@@ -76,13 +77,13 @@ def value_at(row: Row, path: str) -> Any:
             try:
                 value = from_json(value)
             except ValueError:
-                return None
-        if type(value) is dict:
-            value = value.get(step)
+                return default
+        if type(value) is dict and step in value:
+            value = value[step]
         elif type(value) is list and step.isdecimal() and int(step) < len(value):
             value = value[int(step)]
         else:
-            return None
+            return default
     return value
 
 
@@ -118,7 +119,7 @@ class FieldMap:
         for field, path, nested, convert in self._readers:
             if path in row:
                 value = row[path]
-            elif not nested or (value := value_at(row, path)) is None:
+            elif not nested or (value := value_at(row, path, _ABSENT)) is _ABSENT:
                 continue
             try:
                 fields[field] = None if value is None else convert(value)

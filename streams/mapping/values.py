@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from unicodedata import normalize
 
 from streams.events import to_seconds
 
@@ -32,12 +33,14 @@ def _word(value: object) -> str:
     return str(value).strip().lower()
 
 
-def name(value: object) -> object:
-    """An id stays text, so that it keeps its leading zeros."""
+def key(value: object) -> object:
+    """An id that other data joins on. Text stays as it is, with its leading zeros."""
     if type(value) is str:
+        if "E+" in value and _ROUNDED_BY_A_SPREADSHEET.fullmatch(value):
+            raise ValueError("a spreadsheet has rounded it, as in 1.2E+15. Export the column as text")
         value = value.strip()
         return None if value in _BLANK_IDS else value
-    if isinstance(value, float | Decimal):  # a column of integers turns to floats when it has a gap
+    if isinstance(value, float | Decimal):  # pandas makes floats of a column of integers that has a gap
         number = float(value)
         if math.isnan(number):
             return None
@@ -46,11 +49,14 @@ def name(value: object) -> object:
     return value
 
 
-def key(value: object) -> object:
-    """An id that other data joins on."""
-    if type(value) is str and "E+" in value and _ROUNDED_BY_A_SPREADSHEET.fullmatch(value):
-        raise ValueError("a spreadsheet has rounded it, as in 1.2E+15. Export the column as text")
-    return name(value)
+def name(value: object) -> object:
+    """An id that is only compared with its like, so two spellings of it are made one."""
+    if type(value) is not str:
+        return key(value)
+    value = value.strip()
+    if value.endswith(".0") and value[:-2].isdecimal():
+        return value[:-2]
+    return None if value in _BLANK_IDS else normalize("NFC", value)
 
 
 def count(decimal_mark: str, value: object) -> int | None:

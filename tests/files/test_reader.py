@@ -55,9 +55,9 @@ def test_amazon_pairs_in_a_csv(read):
 
 def test_made_up_ids_survive_a_newer_export(read):
     header = "product_id,user,text,date,useful\n"
-    old = read(header + "a,ann,Good,2021-01-01,1\na,ann,Also sturdy,2021-01-01,0\n")
-    new = read(header + "b,ann,Good,2021-01-01,0\na,ann,Good,1 Jan 2021,9\n", "newer.csv")
-    assert new[1].review_id == old[0].review_id == "h0"
+    old = read(header + "a,ann,It's good,2021-01-01,1\na,ann,Also sturdy,2021-01-01,0\n")
+    new = read(header + "b,ann,It's good,2021-01-01,0\na,ann,It’s  good,1 Jan 2021,9\n", "newer.csv")
+    assert new[1].review_id == old[0].review_id == "h6e16e41b5bfbbcf28e84"  # or an upgrade doubles them
     assert len({event.review_id for event in old + new}) == 3
 
 
@@ -156,11 +156,6 @@ def test_a_date_in_the_future_is_a_bad_row(read, said):
 def test_a_flood_of_bad_rows_is_only_counted(read, said):
     read(HEADER + "r,i,x,5\n" + "r,,x,5\n" * 500)
     assert len(said) == 1 + MAX_ROWS_REPORTED + 1
-
-
-def test_column_names_cannot_steer_a_terminal(read, said):
-    read("item_id,\x1b[text\ni,x\n")
-    assert r"text=\x1b[text" in said[0]
 
 
 def test_a_file_of_votes(read, tmp_path):

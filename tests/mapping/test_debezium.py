@@ -1,4 +1,5 @@
 import json
+import uuid
 
 import pytest
 
@@ -29,8 +30,13 @@ def stated(event):
 @pytest.mark.parametrize("op", "cru")
 def test_a_row_is_dated_by_its_commit(op, schema):
     assert stated(parse_review(*change(op, REVIEW, schema=schema))) == {
-        "review_id": "7", "item_id": "3", "text": "Quiet.", "visible": True, "helpful_votes": 2,
-        "updated_at": COMMIT, "voted_at": COMMIT,
+        "review_id": "7",
+        "item_id": "3",
+        "text": "Quiet.",
+        "visible": True,
+        "helpful_votes": 2,
+        "updated_at": COMMIT,
+        "voted_at": COMMIT,
     }
     assert stated(parse_vote(*change(op, VOTE, schema=schema))) == {
         "review_id": "7",
@@ -68,6 +74,7 @@ def test_a_deleted_vote_is_retracted():
         ({"id": 90}, "review's id"),
         ({"id": 90, "review_id": None, "user_id": None}, "review's id"),
         ({"id": 90, "review_id": 0, "user_id": 0, "is_helpful": False}, "review's id"),
+        ({"id": 90, "review_id": str(uuid.UUID(int=0))}, "review's id"),
         ({"review_id": 7, "user_id": None}, "voter's id"),
     ],
 )

@@ -17,10 +17,10 @@ def test_with_no_map_nothing_is_added():
 
 def test_unmapped_fields_keep_their_names():
     parse = review_parser({"text": "body", "item_id": "product.id", "title": ""}, False)
-    value = b'{"review_id": 1, "product": {"id": "007"}, "body": "Fine", "text": "no", "title": "no", "rating": 4}'
+    value = b'{"review_id": 1, "product": {"id": "07"}, "body": "Fine", "text": "", "title": "", "rating": 4}'
     assert parse(None, value).model_dump(exclude_none=True) == {
         "review_id": "1",
-        "item_id": "007",
+        "item_id": "07",
         "text": "Fine",
         "rating": 4,
     }

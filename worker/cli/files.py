@@ -10,6 +10,7 @@ import typer
 
 from streams.errors import ReqeError
 from worker.cli.common import progress, say, settings_of
+from worker.printing import iso
 
 if TYPE_CHECKING:  # imported where they are used, so that --help starts fast
     from streams.columns import Reviews
@@ -108,7 +109,8 @@ def score(
 
     def rows() -> Iterator["ScoreRow"]:  # lazy, so that a bad --out fails before the work
         reviews = read_reviews(files, field_map, encoding, date_order, strict)
-        yield from progress(_scored(reviews, settings), "Scoring", len(reviews))
+        scored = _scored(reviews, settings)
+        yield from scored if out == "-" else progress(scored, "Scoring", len(reviews))
 
     count = write_scores(rows(), out)
     if out != "-":
@@ -185,7 +187,7 @@ def import_files(
             topic = (settings.votes_topics if file.holds_votes else settings.reviews_topics)[0]
             time = newest if stated_time is None else stated_time
             sent = send_events(cluster, topic, progress(file.events(Tally()), "Sending", rows), time)
-            tally.say(f"{file.name}: {sent:,} sent to {topic}, {_describe_dating(time)}")
+            say(f"{file.name}: {sent:,} sent to {topic}, {_describe_dating(time)}")
 
 
 def _survey(file: "EventFile", tally: "Tally") -> tuple[int, float]:
@@ -213,5 +215,5 @@ def _past_time(text: str) -> float:
 
 def _describe_dating(time: float) -> str:
     if time:
-        return f"as of {datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}."
+        return f"as of {iso(time)}."
     return "with no time, so any other event about these reviews wins. --as-of dates them."

@@ -1,0 +1,87 @@
+import json
+import time
+
+import pytest
+
+from streams.errors import ReqeError
+from streams.events import review_event, vote_event
+from streams.kafka import importer
+
+AS_OF = 900
+
+
+@pytest.mark.parametrize(
+    ("row", "times"),
+    [
+        ({"created_at": 5}, {"created_at": 5, "updated_at": 5}),
+        ({"created_at": 5, "updated_at": 7}, {"created_at": 5, "updated_at": 7}),
+        ({"created_at": 5, "helpful_votes": 0}, {"created_at": 5, "updated_at": 5, "voted_at": AS_OF}),
+        ({"helpful_votes": 1, "voted_at": 8}, {"updated_at": AS_OF, "voted_at": 8}),
+    ],
+)
+def test_a_review_is_dated_by_its_own_times(row, times):
+    fields = importer.dated(review_event({"review_id": 1, "item_id": 2} | row), AS_OF)
+    assert {name: value for name, value in fields.items() if name.endswith("_at")} == times
+
+
+def test_a_retraction_stays_one():
+    fields = importer.dated(vote_event({"review_id": 1, "voter_id": 2, "helpful": None}), AS_OF)
+    assert fields == {"review_id": "1", "voter_id": "2", "helpful": None, "voted_at": AS_OF}
+
+
+def reviews(count, text):
+    return (review_event({"review_id": number, "item_id": 1, "text": text}) for number in range(count))
+
+
+def test_every_event_arrives_keyed_and_stamped_now(site, monkeypatch):
+    monkeypatch.setattr(importer, "_WINDOW_BYTES", 5000)
+    cluster = site.create_topics(reviews=1).settings.kafka()
+    assert importer.send_events(cluster, site.reviews_topic, reviews(300, "x"), AS_OF) == 300
+
+    consumer = cluster.consumer(auto_offset_reset="earliest", consumer_timeout_ms=20_000)
+    consumer.subscribe([site.reviews_topic])
+    records = [next(consumer) for _ in range(300)]
+    consumer.close()
+    assert [record.key for record in records] == [b"%d" % number for number in range(300)]
+    assert json.loads(records[0].value)["updated_at"] == AS_OF
+    assert records[0].timestamp / 1000 == pytest.approx(time.time(), abs=3600)
+
+
+def test_a_refused_event_is_an_error(site):
+    cluster = site.create_topics(configs={"max.message.bytes": "500"}).settings.kafka()
+    with pytest.raises(ReqeError, match="did not take all events"):
+        importer.send_events(cluster, site.reviews_topic, reviews(1, "x" * 5000), AS_OF)
+
+
+def test_nothing_is_sent_unless_every_file_is_good(site, tmp_path):
+    (tmp_path / "good.csv").write_text("review_id,item_id,text\na,i,x\n")
+    done = site.reqe(
+        "import", tmp_path / "good.csv", "-", stdin="item,text,date\ni,x,03/04/2021\n", check=False
+    )
+    assert (done.returncode, "--date-order" in done.stderr) == (1, True)
+    with site.settings.kafka().admin() as admin:
+        assert site.reviews_topic not in admin.list_topics()
+
+
+def test_old_files_never_overwrite_newer_events(site, tmp_path):
+    files = {
+        "old.csv": "id,item,text,date,helpful,total\n"
+        "moved,old,x,2020-01-01,1,2\ngone,old,x,2020-01-01,0,0\nvoted,old,x,2020-06-01,3,4\n",
+        "undated.csv": "id,item,text,helpful,total\nmoved,undated,x,9,9\ngone,undated,x,9,9\nnew,undated,x,1,1\n",
+        "votes.csv": "review_id,helpful,date\nvoted,yes,2020-03-01\nvoted,no,2020-07-01\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    site.reqe("import", tmp_path / "old.csv")
+    live = {"updated_at": "2021-01-01", "voted_at": "2021-01-01"}
+    site.send_reviews(
+        [
+            {"review_id": "moved", "item_id": "live", "helpful_votes": 5, "total_votes": 6} | live,
+            {"review_id": "gone", "deleted": True} | live,
+        ]
+    )
+    site.reqe("import", *(tmp_path / name for name in (*files, "votes.csv")))
+    site.drain("ingest")
+    # Of the two single votes, the first is part of the totals, which hold as of 2020-06-01.
+    assert site.counts(["moved", "gone", "voted", "new"]) == {"moved": (5, 6), "voted": (3, 5), "new": (1, 1)}
+    assert site.review("moved")["item_id"] == "live"
