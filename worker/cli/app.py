@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from worker.cli import daemon, dead_letters, files, models, scores, status
+from worker.cli import daemon, dead_letters, evaluate, files, models, scores, status
 from worker.cli.common import say
 from worker.daemon.failures import explain_failure
 
@@ -53,6 +53,7 @@ def options(
 
 app.command()(daemon.run)
 app.command()(files.score)
+app.command()(evaluate.evaluate)
 app.command("import")(files.import_files)
 app.command()(scores.export)
 app.command()(scores.top)

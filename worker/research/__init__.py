@@ -1,0 +1,1 @@
+"""`reqe evaluate`: the protocols that compare methods on a file, and the papers' baselines."""
