@@ -19,6 +19,7 @@ from streams.mapping.aliases import recognised
 
 _DELIMITERS = ",;\t|"
 _MAX_HEADER_CHARACTERS = 20_000
+_MAX_ROW_LINES = 5_000  # past this, a quote is taken for one that is never closed
 
 
 class Header(NamedTuple):
@@ -69,7 +70,7 @@ def _records(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[s
     def feed() -> Iterator[str]:
         while line := put_back.popleft() if put_back else next(lines, ""):
             taken.append(line)
-            if len(line) > MAX_LINE_CHARACTERS:
+            if len(line) > MAX_LINE_CHARACTERS or len(taken) > _MAX_ROW_LINES:
                 raise csv.Error
             yield line
 

@@ -56,6 +56,8 @@ class Layout:
             pairs.append(f"item_id from the file's name ({self._item})")
         if "review_id" not in self._sources:
             pairs.append("review_id from each row's content")
+        if not self.votes:
+            pairs += [f"no {field}" for field in ("text", "helpful_votes") if field not in self._sources]
         return f"{'votes' if self.votes else 'reviews'} with {', '.join(pairs)}"
 
     def widen(self, row: Row) -> bool:

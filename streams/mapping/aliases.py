@@ -33,6 +33,7 @@ _VOTE_ALIASES = {
     "helpful": "is_helpful was_helpful vote",
     "voter_id": "user_id customer_id voter",
     "vote_id": "id",
+    "total_votes": "total",
     "voted_at": "updated_at created_at timestamp date time",
 }
 _PAIR = re.compile(r"\[\d+, ?\d+]")  # Amazon's helpful and total votes, once a JSON file is saved as CSV
@@ -91,6 +92,11 @@ def match_columns(columns: Collection[str], chosen: Mapping[str, str], votes: bo
         found = [by_name[name] for name in names if name in by_name and by_name[name] not in taken]
         if found and field not in sources:
             sources[field] = found[0]
+    if "total_votes" in sources and "helpful_votes" not in sources:
+        if "helpful" in sources and "helpful" not in chosen:
+            sources["helpful_votes"] = sources.pop("helpful")  # beside a total it is a count, not one vote
+        elif "total_votes" not in chosen:
+            del sources["total_votes"]  # of something else, such as the order's price
     return {field: source for field, source in sources.items() if source}
 
 

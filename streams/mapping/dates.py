@@ -12,7 +12,7 @@ from streams.events import to_seconds
 from streams.mapping.values import BLANKS
 
 DAY = 86_400
-_NUMERIC = re.compile(r"(\d\d?)([./ -]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)(?![\d:])(.*)")
+_NUMERIC = re.compile(r"(\d\d?)([./ -]) ?(\d\d?)(?:\2|,) ?(\d{4}|\d\d)(?![\d:])(.{0,60})")
 _NO_DATE = BLANKS | {"nat", "0000-00-00", "0000-00-00 00:00:00"}
 # A spreadsheet counts days from 1899. These are 1982 to 2064; as Unix seconds, one morning in 1970.
 _SPREADSHEET_DAYS = re.compile(r"[345]\d{4}(?:[.,]\d+)?")

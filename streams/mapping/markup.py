@@ -5,10 +5,10 @@ import re
 import unicodedata
 
 # Only known tags are markup: "<3", "size <M or >XL" and "[sic]" are what somebody wrote.
-_ATTRIBUTES = r"(?:\s+[\w-]+=[^<>]{0,2000})?\s*/?"
+_ATTRIBUTES = r"(?:\s++[\w-]++=[^<>]*+|\s*+/?)"  # possessive, so that no text is slow to match
 _BREAK = re.compile(rf"</?(?:br|p|div|li|ul|ol|h[1-6]|hr|tr|blockquote){_ATTRIBUTES}>", re.IGNORECASE)
 _INLINE = re.compile(rf"</?(?:a|b|i|u|s|em|strong|span|font|img|sub|sup){_ATTRIBUTES}>", re.IGNORECASE)
-_BBCODE = re.compile(r"\[/?(?:[biu*]|h[1-3]|hr|o?list|quote|spoiler|strike|url)(?:=[^\[\]]{0,2000})?]")
+_BBCODE = re.compile(r"\[/?(?:[biu*]|h[1-3]|hr|o?list|quote|spoiler|strike|url)(?:=[^\[\]]*+)?]")
 # html.unescape alone also takes entities without their semicolon, and makes "this¬that" of "this&notthat".
 _ENTITY = re.compile(r"&#?\w{1,32};")
 

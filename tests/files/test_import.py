@@ -67,7 +67,7 @@ def test_old_files_never_overwrite_newer_events(site, tmp_path):
     files = {
         "old.csv": "id,item,text,date,helpful,total\n"
         "moved,old,x,2020-01-01,1,2\ngone,old,x,2020-01-01,0,0\nvoted,old,x,2020-06-01,3,4\n",
-        "undated.csv": "id,item,text,helpful,total\nmoved,undated,x,9,9\ngone,undated,x,9,9\nnew,undated,x,1,1\n",
+        "undated.csv": "id,item,text,helpful,total\nmoved,i,x,9,9\ngone,i,x,9,9\nnew,i,x,1,1\n",
         "votes.csv": "review_id,helpful,date\nvoted,yes,2020-03-01\nvoted,no,2020-07-01\n",
     }
     for name, content in files.items():

@@ -35,18 +35,25 @@ def lines(*rows):
 
 
 def test_the_map_overrides_aliases_and_is_printed(read, said):
-    (event,) = read("Nr;Artikel;Meinung;text;score\n1;007;Gut;x;88\n", map=GERMAN | {"rating": ""})
+    chosen = {"review_id": "nr", "item_id": "Artikel", "text": "Meinung", "rating": ""}
+    (event,) = read("Nr;Artikel;Meinung;text;score\n1;007;Gut;x;88\n", map=chosen)
     assert (event.item_id, event.text, event.rating) == ("007", "Gut", None)
-    assert said == ["reviews with review_id=Nr, item_id=Artikel, text=Meinung"]
-
-
-GERMAN = {"review_id": "nr", "item_id": "Artikel", "text": "Meinung"}
+    assert said == ["reviews with review_id=Nr, item_id=Artikel, text=Meinung, no helpful_votes"]
 
 
 def test_a_key_that_first_appears_late_is_read(read):
     rows = [{"id": n, "asin": "a", "reviewText": "x"} for n in range(1500)]
     rows[-1]["vote"] = "12"
     assert read(lines(*rows))[-1].helpful_votes == 12
+
+
+def test_a_total_alone_is_not_votes(read):
+    assert not read("item,text,total\ni,x,19.99\n")[0].has_totals()
+
+
+def test_a_file_of_counters(read):
+    (event,) = read("review_id,helpful,total\nr,1,3\n")
+    assert (event.helpful, event.totals()) == (None, (1, 3))
 
 
 def test_amazon_pairs_in_a_csv(read):

@@ -15,7 +15,7 @@ def test_standard_input_to_standard_output(site):
     (row,) = csv.DictReader(io.StringIO(done.stdout))
     assert (row["review_id"], row["item_id"], row["created_at"]) == ("-abc", "'=1+1", "")
     assert done.stderr.splitlines() == [
-        r"standard input: reviews with review_id=Nr, text=Meinung, item_id=\x1b[item",
+        r"standard input: reviews with review_id=Nr, text=Meinung, item_id=\x1b[item, no helpful_votes",
         "standard input: line 3: item_id: Field required",
         "Rows read: 1. Rejected: 1. Reviews: 1. Items: 1.",
     ]

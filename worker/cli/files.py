@@ -19,12 +19,11 @@ if TYPE_CHECKING:  # imported where they are used, so that --help starts fast
     from worker.settings import Settings
 
 _PREDICT_ROWS = 10_000
-_PANEL = "Reading files"
 
 Files = Annotated[
     list[str],
     typer.Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="CSV, TSV, JSON Lines, JSON, Parquet or xlsx, plain or gzipped; - is standard input.",
         show_default=False,
     ),
@@ -35,24 +34,17 @@ MapOption = Annotated[
         "--map",
         metavar="FIELD=COLUMN",
         help="Where a field is, if its column is not recognised: text=body,item_id=product.id.",
-        rich_help_panel=_PANEL,
     ),
 ]
 EncodingOption = Annotated[
     str | None,
-    typer.Option(
-        "--encoding", metavar="NAME", help="If not UTF-8, such as cp1252 or utf-16.", rich_help_panel=_PANEL
-    ),
+    typer.Option("--encoding", metavar="NAME", help="If not UTF-8, such as cp1252 or utf-16."),
 ]
 DateOrderOption = Annotated[
     Literal["dmy", "mdy", "ymd"] | None,
-    typer.Option(
-        "--date-order", help="How to read 03/04/2021, if no other date shows it.", rich_help_panel=_PANEL
-    ),
+    typer.Option("--date-order", help="How to read 03/04/2021, if no other date shows it."),
 ]
-StrictOption = Annotated[
-    bool, typer.Option("--strict", help="Fail at a bad row instead of skipping it.", rich_help_panel=_PANEL)
-]
+StrictOption = Annotated[bool, typer.Option("--strict", help="Fail at a bad row instead of skipping it.")]
 
 
 def read_reviews(
