@@ -17,6 +17,7 @@ import redis
 from kafka.errors import UnknownTopicOrPartitionError
 from prometheus_client.parser import text_string_to_metric_families
 
+from streams.store.overview import read_overview
 from worker.settings import Settings
 
 BROKERS = "127.0.0.1:19092"
@@ -34,10 +35,12 @@ def eventually(check, seconds=60, what=None):
 
 
 class Daemon:
-    def __init__(self, arguments, env, log):
+    def __init__(self, arguments, env, log, command=(REQE,)):
         self._log = log
         with log.open("w") as output:
-            self.process = subprocess.Popen([REQE, "run", *arguments], env=env, stdout=output, stderr=output)
+            self.process = subprocess.Popen(
+                [*command, "run", *arguments], env=env, stdout=output, stderr=output
+            )
 
     @property
     def log(self):
@@ -68,6 +71,15 @@ class Daemon:
     def wait_ready(self):
         eventually(lambda: self.get("/readyz")[0] == 200, what="the daemon to be ready")
         return self
+
+    def wait_unready(self):
+        eventually(lambda: self.get("/readyz")[0] == 503, what="the daemon to report that it is not ready")
+
+    def lines(self, text):
+        return [line for line in self.log.splitlines() if text in line]
+
+    def wait_log(self, text):
+        return eventually(lambda: self.lines(text), what=f"{text!r} in the log")
 
     def stop(self):
         self.process.terminate()
@@ -168,10 +180,15 @@ class Site:
     def drain(self, *roles, **settings):
         return self.reqe("run", "--drain", *(f"--role={role}" for role in roles), **settings)
 
-    def start(self, *roles, **settings):
+    def start(self, *roles, command=(REQE,), **settings):
         log = self.folder / f"{self.name}-{len(self.daemons)}.log"
-        self.daemons.append(Daemon([f"--role={role}" for role in roles], self.env(**settings), log))
+        self.daemons.append(Daemon([f"--role={role}" for role in roles], self.env(**settings), log, command))
         return self.daemons[-1]
+
+    def overview(self):
+        """What `reqe status` shows, without starting a process."""
+        with self.settings.store() as store:
+            return read_overview(store)
 
     def review(self, review_id):
         return self.redis.hgetall(self.key(f"review:{review_id}"))

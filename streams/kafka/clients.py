@@ -1,14 +1,23 @@
 """kafka-python's clients, with safe settings in place of its defaults."""
 
+import ssl
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError, for_code
+from kafka.errors import (
+    AuthorizationError,
+    KafkaTimeoutError,
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+    UnknownTopicOrPartitionError,
+    for_code,
+)
 
-from streams.errors import Unavailable
+from streams.errors import ReqeError, Unavailable
+from streams.kafka.bootstrap import open_client
 
 
 @dataclass(frozen=True)
@@ -18,18 +27,27 @@ class Topic:
     partitions: int
 
 
+class _Producer(KafkaProducer):  # type: ignore[misc]
+    def close(self, timeout: float | None = None, null_logger: bool = False) -> None:
+        """Gives up on what is unsent after the time-out. Its parent raises, and goes on sending for good."""
+        try:
+            super().close(timeout, null_logger)
+        except KafkaTimeoutError:
+            self._sender.force_close()
+            self._closed = True
+
+
 @dataclass(frozen=True)
 class Cluster:
     brokers: list[str]
     security: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def admin(self) -> KafkaAdminClient:
-        return KafkaAdminClient(**self._common())
+        return open_client(KafkaAdminClient, self._common())
 
     def producer(self, **overrides: Any) -> KafkaProducer:
-        return KafkaProducer(
-            **self._common() | {"allow_auto_create_topics": False, "metrics_enabled": False} | overrides
-        )
+        safe = {"allow_auto_create_topics": False, "metrics_enabled": False}
+        return open_client(_Producer, self._common() | safe | overrides)
 
     def consumer(self, **overrides: Any) -> KafkaConsumer:
         safe = {
@@ -39,15 +57,21 @@ class Cluster:
             "isolation_level": "read_committed",
             "metrics_enabled": False,
         }
-        return KafkaConsumer(**self._common() | safe | overrides)
+        return open_client(KafkaConsumer, self._common() | safe | overrides)
 
     def create_missing(self, topics: Iterable[str], config: dict[str, str]) -> None:
         """Create topics with the brokers' default partitions. One that exists needs no right to create."""
         with self.admin() as admin:
             for found in admin.describe_topics(list(topics)):
-                if for_code(found["error_code"]) is UnknownTopicOrPartitionError:
-                    with suppress(TopicAlreadyExistsError):
-                        admin.create_topics({found["name"]: {"configs": config}}, wait_for_metadata=True)
+                name, error = found["name"], for_code(found["error_code"])
+                if error is TopicAuthorizationFailedError:
+                    raise error(name)
+                if error is UnknownTopicOrPartitionError:
+                    try:
+                        with suppress(TopicAlreadyExistsError):
+                            admin.create_topics({name: {"configs": config}}, wait_for_metadata=True)
+                    except AuthorizationError:
+                        raise ReqeError(f"create the Kafka topic {name}: this user may not") from None
 
     def _common(self) -> dict[str, Any]:
         return {
@@ -56,8 +80,27 @@ class Cluster:
             "bootstrap_timeout_ms": 5_000,
             "reconnect_backoff_max_ms": 2_000,
             "request_timeout_ms": 15_000,
+            "ssl_context": self._tls(),
             **self.security,
         }
+
+    def _tls(self) -> ssl.SSLContext | None:
+        """Built here, because the client would take a missing file for a broker that does not answer."""
+        if not self.security.get("security_protocol", "").endswith("SSL"):
+            return None
+        authority, certificate, key = map(self.security.get, ("ssl_cafile", "ssl_certfile", "ssl_keyfile"))
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # verifies the chain and the host's name
+            if authority:
+                context.load_verify_locations(authority)
+            else:
+                context.load_default_certs()
+            if certificate:
+                context.load_cert_chain(certificate, key, password="")  # never a prompt
+        except OSError as error:
+            files = ", ".join(str(file) for file in (authority, certificate, key) if file)
+            raise ReqeError(f"cannot use Kafka's TLS files ({files}): {error.strerror}") from None
+        return context
 
 
 def describe(admin: KafkaAdminClient, names: Iterable[str]) -> list[Topic]:

@@ -1,19 +1,22 @@
 """Events that could not be used. A dead letter is the record as it came, with headers that say why."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any
 
 from kafka import TopicPartition
-from kafka.errors import MessageSizeTooLargeError
+from kafka.errors import AuthorizationError, KafkaError, MessageSizeTooLargeError
 
-from streams.errors import Unavailable
+from streams.errors import ReqeError, Unavailable
 from streams.kafka.clients import Cluster, describe
 from streams.kafka.source import KafkaRecord
 
-# How much of a key and of a value is kept: all that fits Kafka's default limit, or else a sample.
-_CUTS = ((4_096, 1_000_000), (256, 256))
-_SEND_SECONDS = 30
+# How much of a key and of a value is kept: all that fits Kafka's default limit, a sample, or nothing.
+_CUTS = ((4_096, 1_000_000), (256, 256), (0, 0))
+_REASON_CHARACTERS = 200
+_WAIT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,21 @@ class DeadLetterWriter:
 
     def write(self, failures: Sequence[tuple[KafkaRecord, str]]) -> None:
         """Returns once Kafka has acknowledged every one, and raises otherwise."""
-        self._producer = self._producer or self._cluster.producer(max_block_ms=10_000)
+        # Repeats are harmless, and an idempotent producer can stall after a record that was too large.
+        self._producer = self._producer or self._cluster.producer(
+            max_block_ms=10_000, acks="all", enable_idempotence=False
+        )
         for cut in _CUTS:
-            sent = [(failure, self._send(*failure, *cut)) for failure in failures]
-            failures = [failure for failure, future in sent if not _fitted(future)]
+            try:
+                sent = [(failure, self._send(*failure, *cut)) for failure in failures]
+                failures = [failure for failure, future in sent if not _fitted(future)]
+            except AuthorizationError:
+                raise ReqeError(f"Kafka's user may not write to {self._topic}") from None
+            except KafkaError as error:
+                raise Unavailable(f"{self._topic} does not take dead letters: {error}") from None
             if not failures:
                 return
-        raise Unavailable(f"{self._topic} refuses even a cut dead letter: raise its max.message.bytes")
+        raise Unavailable(f"{self._topic} does not take dead letters: raise its max.message.bytes")
 
     def _send(self, record: KafkaRecord, reason: str, key_bytes: int, value_bytes: int) -> Any:
         key, value = record.key and record.key[:key_bytes], record.value and record.value[:value_bytes]
@@ -55,7 +66,7 @@ class DeadLetterWriter:
             "partition": record.partition,
             "offset": record.offset,
             "timestamp": record.timestamp,
-            "reason": reason,
+            "reason": reason[:_REASON_CHARACTERS],
             "cut": int((key, value) != (record.key, record.value)),
         }
         headers = [
@@ -67,7 +78,7 @@ class DeadLetterWriter:
 
 def _fitted(future: Any) -> bool:
     try:
-        future.get(_SEND_SECONDS)
+        future.get(_WAIT_SECONDS)
     except MessageSizeTooLargeError:
         return False
     return True
@@ -75,38 +86,47 @@ def _fitted(future: Any) -> bool:
 
 def read_dead_letters(cluster: Cluster, topic: str) -> Iterator[DeadLetter]:
     """Each once, though a crash between its write and its batch's can store it twice."""
+    seen = set()
+    for letter in filter(None, map(_letter, _records(cluster, topic))):
+        if (origin := (letter.topic, letter.partition, letter.offset, letter.timestamp)) not in seen:
+            seen.add(origin)
+            yield letter
+
+
+def _records(cluster: Cluster, topic: str) -> Iterator[Any]:
     with cluster.admin() as admin:
         [found] = describe(admin, [topic])
-    seen = set()
     with cluster.consumer(auto_offset_reset="earliest") as consumer:
         partitions = [TopicPartition(topic, number) for number in range(found.partitions)]
         consumer.assign(partitions)
-        ends = consumer.end_offsets(partitions)
-        while any((consumer.position(partition) or 0) < end for partition, end in ends.items()):
+        ends, heard_at = consumer.end_offsets(partitions), monotonic()
+        while any((consumer.position(p, timeout_ms=1_000) or 0) < end for p, end in ends.items()):
             for records in consumer.poll(1_000).values():
-                for letter in filter(None, map(_letter, records)):
-                    if (
-                        origin := (letter.topic, letter.partition, letter.offset, letter.timestamp)
-                    ) not in seen:
-                        seen.add(origin)
-                        yield letter
+                yield from records
+                heard_at = monotonic()
+            if monotonic() - heard_at > _WAIT_SECONDS:
+                raise Unavailable(f"Kafka does not answer: {topic} was read only in part")
 
 
 def _letter(record: Any) -> DeadLetter | None:
-    facts = {name[5:]: value.decode() for name, value in record.headers if name.startswith("reqe.")}
-    if not facts:
+    """None for a record that something else wrote to the topic."""
+    facts = {name: (value or b"").decode(errors="replace") for name, value in record.headers}
+    try:
+        topic, reason, cut = (facts[f"reqe.{name}"] for name in ("topic", "reason", "cut"))
+        partition, offset, time = (
+            int(facts[f"reqe.{name}"]) for name in ("partition", "offset", "timestamp")
+        )
+    except (KeyError, ValueError):
         return None
-    partition, offset, timestamp = (int(facts[name]) for name in ("partition", "offset", "timestamp"))
-    cut = facts["cut"] == "1"
-    return DeadLetter(
-        facts["topic"], partition, offset, timestamp, facts["reason"], cut, record.key, record.value
-    )
+    return DeadLetter(topic, partition, offset, time, reason, cut == "1", record.key, record.value)
 
 
 def resend(cluster: Cluster, letters: Iterable[DeadLetter]) -> int:
     """Send each to its topic with its first timestamp, so that it cannot overwrite a newer event."""
-    with cluster.producer() as producer:
+    with ExitStack() as cleanup:
+        producer = cluster.producer()
+        cleanup.callback(producer.close, timeout=0)
         sent = [producer.send(d.topic, d.value, d.key, timestamp_ms=d.timestamp) for d in letters]
         for future in sent:
-            future.get(_SEND_SECONDS)
+            future.get(_WAIT_SECONDS)
     return len(sent)

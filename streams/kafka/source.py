@@ -1,13 +1,20 @@
 """A member of the consumer group. Kafka decides who reads a partition; Redis decides from where."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, Protocol
 
 from kafka import ConsumerRebalanceListener, IsolationLevel, OffsetAndMetadata, OffsetSpec, TopicPartition
+from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
+from kafka.errors import IllegalStateError
 
 from streams.kafka.clients import Cluster, describe
 from streams.partitions import Extent, Partition
+
+_POLL_INTERVAL_MS = 120_000  # how long a stuck worker keeps its partitions
+# A rebalance can take a partition away between any two calls, and `new_assignment` then says so.
+_REVOKED = (IllegalStateError, KeyError, ValueError)
 
 
 class KafkaRecord(Protocol):
@@ -38,13 +45,23 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
         self.assignments.put(sorted(assigned))
 
 
+def _assignor(prefix: str) -> type:
+    """Kafka admits to a group only members that know an assignor of the same name. So two deployments
+    that were given one group by mistake cannot each take half of the events."""
+    return type("Assignor", (RoundRobinPartitionAssignor,), {"name": f"reqe:{prefix}"})
+
+
 class Source:
-    def __init__(self, cluster: Cluster, admin: Any, group: str, topics: list[str], batch_size: int) -> None:
+    def __init__(
+        self, cluster: Cluster, admin: Any, group: str, prefix: str, topics: list[str], batch_size: int
+    ) -> None:
         # Questions go through the admin client: on the consumer's connection they would wait for its fetch.
         self._admin, self._group, self._topics = admin, group, topics
         self._consumer = cluster.consumer(
             group_id=group,
+            partition_assignment_strategy=[_assignor(prefix)],
             max_poll_records=batch_size,
+            max_poll_interval_ms=_POLL_INTERVAL_MS,
             session_timeout_ms=8_000,  # how long a killed worker's partitions stand still
             heartbeat_interval_ms=2_000,
             metadata_max_age_ms=10_000,  # how soon added partitions are read
@@ -84,21 +101,29 @@ class Source:
         return latest
 
     def start(self, offsets: Mapping[Partition, int]) -> None:
-        for partition, offset in offsets.items():
-            self._consumer.seek(partition, offset)
-        self._consumer.resume(*offsets)
+        with suppress(*_REVOKED):
+            for partition, offset in offsets.items():
+                self._consumer.seek(partition, offset)
+            self._consumer.resume(*offsets)
 
     def poll(self, seconds: float) -> dict[Partition, list[KafkaRecord]]:
         records: dict[Partition, list[KafkaRecord]] = self._consumer.poll(seconds * 1000)
         return records
 
-    def position(self, partition: Partition) -> int:
-        """Past the last record where transaction markers, aborted records or compaction follow it."""
-        offset: int = self._consumer.position(partition, timeout_ms=1_000)
-        return offset
+    def positions(self, partitions: Iterable[Partition]) -> dict[Partition, int]:
+        """Past the last record where transaction markers, aborted records or compaction follow it.
+
+        Empty if a rebalance has begun, since that resets them.
+        """
+        with suppress(*_REVOKED):
+            found = {partition: self._consumer.position(partition, timeout_ms=0) for partition in partitions}
+            if self._listener.assignments.empty():
+                return {partition: offset for partition, offset in found.items() if offset is not None}
+        return {}
 
     def hold(self, partitions: Iterable[Partition], held: bool) -> None:
-        (self._consumer.pause if held else self._consumer.resume)(*partitions)
+        with suppress(*_REVOKED):
+            (self._consumer.pause if held else self._consumer.resume)(*partitions)
 
     def commit(self, offsets: Mapping[Partition, int], wait: bool = False) -> None:
         """For lag tools. Nothing is read from these offsets."""

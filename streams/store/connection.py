@@ -1,20 +1,20 @@
 """Connects to the Redis primary that holds a prefix, and runs scripts there."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from functools import cache
 from hashlib import sha1
 from importlib.resources import files
 from typing import Any, Self
-from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
-from redis.connection import parse_url
-from redis.exceptions import NoScriptError, ResponseError
+from redis.exceptions import MovedError, NoScriptError, ResponseError
 from redis.retry import Retry
 
 from streams.errors import ReqeError, Unavailable
 from streams.store import layout
+from streams.store.address import Address, Options, parse_address
 
 # Each script, and the files that go before it. Redis has no `require`.
 _PARTS = {
@@ -50,6 +50,9 @@ class Store:
     def __init__(self, client: redis.Redis, prefix: str) -> None:
         self.redis: Any = client  # its own types cover the asynchronous client too, and fit neither
         self.prefix = prefix
+        # The second key never exists. While Redis Cluster moves the prefix's slot, that makes it refuse a
+        # whole script, which would otherwise fail halfway at the first key that had already moved.
+        self._keys = (2, self.public("status"), self.state("absent"))
 
     def __enter__(self) -> Self:
         return self
@@ -67,9 +70,9 @@ class Store:
         source, digest = _script(script)
         try:
             try:
-                return self.redis.execute_command("EVALSHA", digest, 1, self.public("status"), *arguments)
+                return self.redis.execute_command("EVALSHA", digest, *self._keys, *arguments)
             except NoScriptError:  # after a restart or a failover; nothing ran
-                return self.redis.execute_command("EVAL", source, 1, self.public("status"), *arguments)
+                return self.redis.execute_command("EVAL", source, *self._keys, *arguments)
         except ResponseError as error:
             if str(error).startswith("REFUSED "):
                 raise Refused(str(error).removeprefix("REFUSED ").partition(" script: ")[0]) from None
@@ -88,42 +91,49 @@ class Store:
 
 def connect(url: str, password: str | None, prefix: str) -> Store:
     """Follows Sentinel or Cluster once. After a failover calls fail, and the caller connects again."""
-    # A retried call could be applied twice, and a failed one tells the caller to read its position again.
-    options: dict[str, Any] = {"retry": Retry(NoBackoff(), 0), "protocol": 2, "password": password}
-    options |= {"socket_timeout": 5, "socket_connect_timeout": 5}
+    address = parse_address(url, password)
+    *others, last = address.places
+    for place in others:
+        with suppress(redis.ConnectionError, redis.TimeoutError, Unavailable):
+            return _connect_through(place, address, prefix)
+    return _connect_through(last, address, prefix)
+
+
+def _connect_through(place: Options, address: Address, prefix: str) -> Store:
+    if address.service:
+        place = _ask_sentinel(place, address)
     try:
-        client = (
-            _sentinel_primary(url, options) if "+sentinel://" in url else redis.Redis.from_url(url, **options)
-        )
-        clustered = client.info("cluster").get("cluster_enabled")
-    except (ValueError, TypeError):  # their messages may quote a password
-        raise ReqeError("REQE_REDIS_URL must look like redis://user:password@host:6379/0") from None
-    if clustered:
-        if "}" not in prefix.partition("{")[2][1:]:
+        return _open(address.options | place, prefix)
+    except MovedError as moved:  # a node of a cluster names the one that holds the prefix
+        host = moved.host or place["host"]
+        return _open(address.options | {"host": host, "port": moved.port}, prefix)
+
+
+def _ask_sentinel(place: Options, address: Address) -> Options:
+    with _client(address.options | place | address.sentinel_login | {"db": 0}) as sentinel:
+        primary = sentinel.execute_command("SENTINEL", "GET-MASTER-ADDR-BY-NAME", address.service)
+    if not primary:
+        raise Unavailable(f"the Sentinel at {place['host']}:{place['port']} does not know {address.service}")
+    return {"host": primary[0].decode(), "port": int(primary[1])}
+
+
+def _open(options: Options, prefix: str) -> Store:
+    with ExitStack() as on_failure:
+        store = on_failure.enter_context(Store(_client(options), prefix))
+        if store.redis.info("cluster").get("cluster_enabled") and "}" not in prefix.partition("{")[2][1:]:
             raise ReqeError(f"on Redis Cluster, REQE_PREFIX needs a hash tag such as {{{prefix}}}")
-        client.close()
-        cluster = redis.RedisCluster.from_url(url, **options)
-        client = cluster.get_redis_connection(cluster.get_node_from_key(prefix))
-    store = Store(client, prefix)
-    if (stored := store.redis.hget(store.public("status"), "format")) not in (None, layout.FORMAT.encode()):
-        raise ReqeError(
-            f"{prefix}:* is in format {stored.decode()}, and this reqe reads {layout.FORMAT}: upgrade reqe"
-        )
+        stored = store.redis.hget(store.public("status"), "format")
+        if stored not in (None, layout.FORMAT.encode()):
+            raise ReqeError(
+                f"{prefix}:* is in format {stored.decode()}, and this reqe reads {layout.FORMAT}: "
+                "upgrade reqe"
+            )
+        on_failure.pop_all()
     return store
 
 
-def _sentinel_primary(url: str, options: dict[str, Any]) -> redis.Redis:
-    """For redis[s]+sentinel://user:password@host:port,host:port/service/db?option=value."""
-    parts = urlsplit(url)
-    login, at, hosts = parts.netloc.rpartition("@")
-    service, _, database = parts.path.strip("/").partition("/")
-    options = options | parse_url(f"redis://{login}{at}unused/{database}?{parts.query}")
-    options |= {"ssl": parts.scheme.startswith("rediss")}
-    del options["host"]
-    # Sentinels have their own users, and often none.
-    their_login = {name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")}
-    addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]
-    sentinels = [(address.hostname or "", address.port or 26379) for address in addresses]
-    sentinel = redis.Sentinel(sentinels, sentinel_kwargs=options | their_login | {"db": 0})
-    host, port = sentinel.discover_master(service)
-    return redis.Redis(host, port, **options)
+def _client(options: Options) -> redis.Redis:
+    defaults: Options = {"socket_timeout": 5, "socket_connect_timeout": 5}
+    # A retried call could be applied twice, and a failed one tells the caller to read its position again.
+    fixed: Options = {"retry": Retry(NoBackoff(), 0), "protocol": 2, "decode_responses": False}
+    return redis.Redis.from_pool(redis.ConnectionPool(**defaults | options | fixed))

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 import zstandard
@@ -48,6 +49,7 @@ class Lease:
 
     def __init__(self, store: Store, owner: str) -> None:
         self._store, self._owner, self._beat = store, owner, 0
+        self._lock = Lock()  # `extend` comes from another thread
 
     def acquire(self) -> bool:
         self._call("acquire")
@@ -55,6 +57,13 @@ class Lease:
 
     def renew(self, report: Mapping[str, float | None]) -> None:
         self._call("renew", json.dumps(report))
+
+    def extend(self) -> None:
+        self._call("extend")
+
+    def spare(self, versions: list[int]) -> None:
+        """Keep these versions however old they get."""
+        self._call("spare", *versions)
 
     def release(self) -> None:
         self._call("release")
@@ -83,4 +92,5 @@ class Lease:
             self._call("upload", name, data[start : start + _CHUNK_BYTES])
 
     def _call(self, action: str, *arguments: bytes | str | int) -> None:
-        self._beat = self._store.run("lease", [action, self._owner, self._beat, *arguments]) or 0
+        with self._lock:
+            self._beat = self._store.run("lease", [action, self._owner, self._beat, *arguments]) or 0

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
@@ -56,8 +56,22 @@ class Ledger:
                 "new topics, list them beside the old ones for one run"
             )
 
-    def claim(self, extents: Mapping[Partition, Extent], read_before: Iterable[Partition]) -> None:
-        """Own exactly these partitions, so that their last owner's writes are refused. Records any gap."""
+    def stored(self, partitions: Collection[Partition]) -> dict[Partition, Position | None]:
+        """Where each stands, whoever owns it."""
+        names = list(map(_name, partitions))
+        stored = self._store.redis.hmget(self._store.state("positions"), names) if names else []
+        return {p: Position.parse(text) if text else None for p, text in zip(partitions, stored, strict=True)}
+
+    def claim(
+        self,
+        extents: Mapping[Partition, Extent],
+        read_before: Iterable[Partition],
+        seen: Mapping[Partition, Position | None] | None = None,
+    ) -> None:
+        """Own exactly these partitions, so that their last owner's writes are refused. Records any gap.
+
+        `seen` is what was stored before Kafka was asked for the extents.
+        """
         known = set(read_before)
         described = [
             {
@@ -67,6 +81,7 @@ class Ledger:
                 "first": str(extent.first),
                 "last": str(extent.last),
                 "read_before": partition in known,
+                "seen": seen is not None and str(seen[partition] or ""),
             }
             for partition, extent in extents.items()
         ]
@@ -92,13 +107,17 @@ class Ledger:
 
     def behind(self, extents: Mapping[Partition, Extent]) -> dict[Partition, int]:
         """How many offsets of each partition no worker has applied yet."""
-        stored = self._store.redis.hmget(self._store.state("positions"), [_name(p) for p in extents])
         lags = {}
-        for (partition, extent), text in zip(extents.items(), stored, strict=True):
-            position = text and Position.parse(text)
+        for partition, position in self.stored(extents).items():
+            extent = extents[partition]
             offset = position.offset if position and position.uuid == extent.uuid else extent.first
             lags[partition] = max(0, extent.stable - offset)
         return lags
+
+    def gaps(self) -> dict[str, str]:
+        """The losses that no operator has acknowledged."""
+        gaps = self._store.redis.hgetall(self._store.state("gaps"))
+        return {name.decode(): what.decode() for name, what in gaps.items()}
 
     def note_lag(self, lag: int) -> None:
         seconds, _ = self._store.redis.time()

@@ -23,6 +23,10 @@ class Version:
     summary: dict[str, Any]
 
 
+class Damaged(ReqeError):
+    """A stored model is not as it was published."""
+
+
 def checksum(model: bytes) -> str:
     return sha256(model).hexdigest()
 
@@ -34,8 +38,16 @@ def read_versions(store: Store) -> tuple[Live, list[Version]]:
         store.state("versions")
     )
     version, epoch, kept = read.execute()
-    versions = [Version(int(number), **json.loads(described)) for number, described in kept.items()]
+    versions = [_version(int(number), described) for number, described in kept.items()]
     return Live(int(version or 0), int(epoch or 0)), sorted(versions, key=lambda v: -v.number)
+
+
+def _version(number: int, described: bytes) -> Version:
+    try:
+        facts = json.loads(described)
+        return Version(number, facts["published_at"], facts["checksum"], facts["summary"])
+    except (ValueError, KeyError, TypeError):
+        return Version(number, 0, "", {})  # no model has this checksum
 
 
 def read_chunks(store: Store, name: str) -> bytes:
@@ -47,7 +59,7 @@ def read_chunks(store: Store, name: str) -> bytes:
 def read_model(store: Store, version: Version) -> bytes:
     model = read_chunks(store, f"model:{version.number}")
     if checksum(model) != version.checksum:
-        raise ReqeError("its bytes do not match their checksum")
+        raise Damaged("its bytes do not match their checksum")
     return model
 
 

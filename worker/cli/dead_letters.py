@@ -36,10 +36,15 @@ def _from_lines(lines: Iterable[bytes], topics: list[str]) -> Iterator["DeadLett
             payload = {
                 name: fields[name].encode(errors=_LOSSLESS) for name in _PAYLOAD if fields[name] is not None
             }
-            letter = DeadLetter(**fields | payload | {"timestamp": int(fields["timestamp"])})
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            letter = DeadLetter(**fields | payload)
+            if type(letter.timestamp) is not int or not 0 <= letter.timestamp < 2**63:
+                raise ValueError("timestamp must be Unix milliseconds")
+            if not payload:
+                raise ValueError("it has neither key nor value")
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise ReqeError(
-                f"line {number} is not as `dead-letters list --json` writes it: {error!r}"
+                f"line {number} is not as `dead-letters list --json` writes it: "
+                f"{type(error).__name__}: {error}"
             ) from None
         if letter.topic not in topics:
             raise ReqeError(f"line {number}: this deployment does not read the topic {letter.topic}")

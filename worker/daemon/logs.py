@@ -20,8 +20,22 @@ class _Lines(logging.Formatter):
         return f"{time} {level:7} {role:7} {printable(message)}"
 
 
+class _NoRepeats(logging.Filter):
+    """A role is built anew at every retry, and would say the same each time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._last: dict[str, str] = {}  # by module
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        repeated = self._last.get(record.name) == record.getMessage()
+        self._last[record.name] = record.getMessage()
+        return not (repeated and record.name.startswith("worker.roles"))
+
+
 def set_up_logging(as_json: bool) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Lines(as_json))
+    handler.addFilter(_NoRepeats())
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("worker").setLevel(logging.INFO)

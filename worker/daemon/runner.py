@@ -3,18 +3,19 @@
 import logging
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from math import inf
 from threading import Event, Lock, Thread
 from time import monotonic
 
 from streams.errors import Unavailable
 from worker.daemon.failures import explain_failure
-from worker.roles.base import Role, Shared, Turn
+from worker.roles.base import STUCK_SECONDS, Role, Shared, Turn
 
 log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 0.5
 _MAX_BACKOFF_SECONDS = 5
-_STUCK_SECONDS = 120
+_STEADY_SECONDS = 2  # of work after a failure, before the outage counts as over
 _SHARE_DURING_BACKLOG = 0.05
 
 
@@ -25,7 +26,8 @@ class Crew:
     drain: bool
     stop: Event = field(default_factory=Event)
     ingest_behind_at: float = -_IDLE_SECONDS
-    outages: dict[str, str] = field(default_factory=dict)  # by role
+    waiting: set[str] = field(default_factory=set)  # the roles that an outage holds up
+    troubles: set[str] = field(default_factory=set)  # the kinds of failure logged for that outage
     lock: Lock = field(default_factory=Lock)
 
 
@@ -45,7 +47,7 @@ class Runner(Thread):
     @property
     def stuck(self) -> bool:
         """Waiting for a server is not being stuck: a restart would not bring the server back."""
-        return self.is_alive() and monotonic() - self._beat > _STUCK_SECONDS
+        return self.is_alive() and monotonic() - self._beat > STUCK_SECONDS
 
     def run(self) -> None:
         while not self._crew.stop.is_set():
@@ -62,7 +64,7 @@ class Runner(Thread):
                     self._crew.stop.set()
 
     def _work(self, role: Role) -> None:
-        crew = self._crew
+        crew, steady_at = self._crew, inf
         while not crew.stop.is_set():
             started = self._beat = monotonic()
             # In a drain, a role can be done only once the role that feeds it is.
@@ -71,7 +73,10 @@ class Runner(Thread):
             if turn is Turn.DONE:
                 return
             if not self.ready and turn is not Turn.JOINING:
-                self._recover()
+                # A role that fails at the same event every time gets through a few empty steps first.
+                steady_at = min(steady_at, started + (_STEADY_SECONDS if self._backoff else 0))
+                if started >= steady_at:
+                    self._recover()
             if self.name == "ingest":  # its poll does the waiting
                 if turn is not Turn.IDLE:
                     crew.ingest_behind_at = monotonic()
@@ -91,14 +96,17 @@ class Runner(Thread):
     def _wait_out(self, cause: str) -> None:
         self._shared.metrics.failures.labels(self.name).inc()
         with self._crew.lock:  # one line for an outage, however many roles and tries meet it
-            if cause not in self._crew.outages.values():
+            if (trouble := cause.partition(": ")[0]) not in self._crew.troubles:
                 log.warning("Waiting to try again: %s", cause)
-            self._crew.outages[self.name] = cause
+            self._crew.troubles.add(trouble)
+            self._crew.waiting.add(self.name)
         self._beat, self._backoff = monotonic(), min(2 * self._backoff + 0.1, _MAX_BACKOFF_SECONDS)
         self._crew.stop.wait(self._backoff)
 
     def _recover(self) -> None:
         self.ready, self._backoff = True, 0
         with self._crew.lock:
-            if self._crew.outages.pop(self.name, None) and not self._crew.outages:
+            self._crew.waiting.discard(self.name)
+            if self._crew.troubles and not self._crew.waiting:
+                self._crew.troubles.clear()
                 log.info("Working again")

@@ -9,6 +9,8 @@ from worker.daemon.metrics import Metrics
 from worker.roles.live_model import LiveModel
 from worker.settings import Settings
 
+STUCK_SECONDS = 120  # a step this long fails /healthz, and gives up the role's partitions or its lease
+
 
 class Turn(Enum):
     JOINING = auto()  # it has yet to show that it can work

@@ -32,22 +32,24 @@ class Ingest:
         # Redis first: a worker that cannot write should not take partitions from one that can.
         self._store = cleanup.enter_context(settings.store())
         self._store.require_safe_server()
-        self._ledger = Ledger(
-            self._store, Deployment(settings.group, settings.reviews_topic, settings.votes_topic)
-        )
 
         cluster, topics = settings.kafka(), settings.reviews_topic + settings.votes_topic
         admin = cleanup.enter_context(cluster.admin())
         describe(admin, topics)  # waits here for a missing topic, outside the group
+        # Only now, so that a mistyped topic does not make the prefix its own.
+        self._ledger = Ledger(
+            self._store, Deployment(settings.group, settings.reviews_topic, settings.votes_topic)
+        )
         self._dead_letters = cleanup.enter_context(closing(DeadLetterWriter(cluster, settings.dead_letters)))
         self._source = cleanup.enter_context(
-            closing(Source(cluster, admin, settings.group, topics, MAX_BATCH))
+            closing(Source(cluster, admin, settings.group, settings.prefix, topics, MAX_BATCH))
         )
         cleanup.callback(shared.metrics.lag.clear)
 
         self._ends_at_start = self._source.survey()
         self._joined = self._untidy = False
         self._committed: dict[Partition, int] = {}
+        self._logged_gaps: set[str] = set()
         self._next_survey = self._next_dead_letter_log = 0.0
 
     def step(self, finishing: bool) -> Turn:
@@ -57,10 +59,13 @@ class Ingest:
             return Turn.JOINING
         if not self._joined:
             return Turn.JOINING
-        if monotonic() >= self._next_survey:
+        offsets = {partition: records[-1].offset + 1 for partition, records in polled.items()}
+        if surveying := monotonic() >= self._next_survey:
             self._survey()
+        if surveying or not polled:  # quiet partitions too: that notices a Redis that lost data
+            offsets = self._source.positions(self._ledger.positions) | offsets
         with self._shared.metrics.timing("ingest", bool(polled)):
-            self._apply(polled)
+            self._apply(polled, offsets)
         if self._untidy or self._ledger.waiting > self._settings.max_waiting_votes:
             self._untidy = self._ledger.tidy(self._settings.max_waiting_votes)
         if finishing and self._reached_ends():
@@ -69,7 +74,7 @@ class Ingest:
             return Turn.DONE
         return Turn.BEHIND if sum(map(len, polled.values())) == MAX_BATCH else Turn.IDLE
 
-    def _apply(self, polled: Mapping[Partition, list[KafkaRecord]]) -> None:
+    def _apply(self, polled: Mapping[Partition, list[KafkaRecord]], offsets: Mapping[Partition, int]) -> None:
         """The order of writes. Until step 3 succeeds the offsets stand, and the records are read again."""
         # 1. Dead letters, acknowledged by Kafka.
         batch = self._ledger.new_batch()
@@ -80,22 +85,19 @@ class Ingest:
         if batch.review_events:
             live, model = self._shared.live_model.current(self._store)
             batch.set_predictions(model.predict(arriving_reviews(self._store, batch)))
-        # 3. Events and offsets in one call. An empty poll makes it too, to notice a Redis that lost data.
-        if polled:
-            offsets = {partition: records[-1].offset + 1 for partition, records in polled.items()}
-        else:
-            offsets = {partition: self._source.position(partition) for partition in self._ledger.positions}
+        # 3. Events and offsets in one call.
         newest = self._ledger.apply(batch, offsets, live, len(failures))
         self._shared.metrics.count_events(batch.counts(), newest, batch.impossible_totals)
         if failures:
             self._note_dead_letters(failures)
 
     def _take_over(self, partitions: list[Partition]) -> None:
+        seen = self._ledger.stored(partitions)
         extents = self._source.survey() if partitions else {}
         read_before = self._source.read_before() if partitions else []
         if not extents.keys() >= set(partitions):
             raise Unavailable("a topic was created again with fewer partitions")
-        self._ledger.claim({partition: extents[partition] for partition in partitions}, read_before)
+        self._ledger.claim({partition: extents[partition] for partition in partitions}, read_before, seen)
         self._source.start(self._offsets())
         self._shared.metrics.lag.clear()
         self._joined, self._committed, self._next_survey = True, {}, 0
@@ -117,11 +119,18 @@ class Ingest:
             self._source.commit(offsets)
             self._committed = offsets
         self._untidy = self._ledger.tidy(self._settings.max_waiting_votes)
+        self._log_gaps()
         # In a backfill, votes must not run so far ahead of their reviews that they are dropped.
         votes = [partition for partition in own if partition[0] in self._settings.votes_topic]
         reviews_lag = sum(lag for (topic, _), lag in lags.items() if topic in self._settings.reviews_topic)
         crowded = self._ledger.waiting > self._settings.max_waiting_votes / 2
         self._source.hold(votes, crowded and reviews_lag > _BACKFILL_LAG)
+
+    def _log_gaps(self) -> None:
+        gaps = {f"({name}): {what}" for name, what in self._ledger.gaps().items()}
+        for gap in sorted(gaps - self._logged_gaps):
+            log.error("Data was lost %s. `reqe status --acknowledge` clears this", gap)
+        self._logged_gaps = gaps
 
     def _offsets(self) -> dict[Partition, int]:
         return {partition: position.offset for partition, position in self._ledger.positions.items()}

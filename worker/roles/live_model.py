@@ -1,25 +1,48 @@
 """Keeps the live model in memory, and loads another when Redis names one."""
 
 import logging
+from dataclasses import dataclass, field
 from threading import Lock
 
 from streams.errors import ReqeError
-from streams.store.connection import Store
-from streams.store.versions import Live, Version, read_model, read_versions
+from streams.store.connection import Refused, Store
+from streams.store.versions import Damaged, Live, Version, read_model, read_versions
 from worker.model.model import Model
 from worker.model.options import Options
 
 log = logging.getLogger(__name__)
 
 
-def newest_readable(store: Store, versions: list[Version]) -> tuple[int, Model]:
+@dataclass
+class Search:
+    """For the newest model that can be read."""
+
+    version: int = 0
+    model: Model | None = None
+    damaged: list[int] = field(default_factory=list)
+    foreign: list[int] = field(default_factory=list)  # whole, but saved by another release
+
+
+def newest_readable(store: Store, versions: list[Version]) -> Search:
+    search, faults = Search(), []
     for version in versions:
         try:
-            return version.number, Model.from_bytes(read_model(store, version))
+            search.model, search.version = Model.from_bytes(read_model(store, version)), version.number
+            break
         except ReqeError as error:
-            log.error("Model %d cannot be used: %s", version.number, error)
-    raise ReqeError(
-        "no stored model can be read: restore Redis from a backup, or rebuild under a new REQE_PREFIX"
+            if version not in read_versions(store)[1]:
+                raise Refused(f"a model went while it was read: number {version.number}") from None
+            (search.damaged if isinstance(error, Damaged) else search.foreign).append(version.number)
+            faults.append(f"Model {version.number} cannot be used: {error}")
+    if faults:
+        log.error("%s", ". ".join(faults))
+    return search
+
+
+def none_readable() -> ReqeError:
+    return ReqeError(
+        "no stored model can be read. Run the release that saved them, or start training afresh with "
+        "`reqe model rollback 0` and, once a new model is listed, `reqe model release`"
     )
 
 
@@ -31,7 +54,7 @@ class LiveModel:
         self._version, self._model = 0, self._prior
 
     def current(self, store: Store) -> tuple[Live, Model]:
-        """The live model or, if that is damaged, the newest readable one before it."""
+        """The live model or, if that cannot be read, the newest readable one before it."""
         live, versions = read_versions(store)
         if live.version == 0:
             return live, self._prior
@@ -39,6 +62,8 @@ class LiveModel:
         with self._lock:
             # Compared whole: after Redis loses data, a number can come to mean another model.
             if not candidates or candidates[0] != self._loaded_for:
-                self._version, self._model = newest_readable(store, candidates)
-                self._loaded_for = candidates[0]
+                search = newest_readable(store, candidates)
+                if search.model is None:
+                    raise none_readable()
+                self._version, self._model, self._loaded_for = search.version, search.model, candidates[0]
             return Live(self._version, live.epoch), self._model

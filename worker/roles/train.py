@@ -3,22 +3,25 @@
 import logging
 import math
 import secrets
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from threading import Event, Thread
 from time import monotonic
 
 import numpy as np
 from redis import RedisError
 
 from streams.columns import Reviews
+from streams.errors import Unavailable
 from streams.store.connection import Refused, Store
 from streams.store.context import stored_reviews
-from streams.store.layout import MAX_BATCH
+from streams.store.layout import LEASE_SECONDS, MAX_BATCH
 from streams.store.lease import Lease, read_changes
 from streams.store.overview import read_overview
 from streams.store.versions import read_versions
 from worker.model.learner import Learner, Rejected
-from worker.roles.base import Shared, Turn
-from worker.roles.live_model import newest_readable
+from worker.roles.base import STUCK_SECONDS, Shared, Turn
+from worker.roles.live_model import Search, newest_readable, none_readable
 
 log = logging.getLogger(__name__)
 
@@ -37,33 +40,60 @@ class Train:
         self._store.require_safe_server()
         self._lease = Lease(self._store, secrets.token_hex(8))
         self._trainer: Trainer | None = None
-        cleanup.callback(self._release)
+        self._cleanup, self._step_started = cleanup, monotonic()
 
     def step(self, finishing: bool) -> Turn:
+        self._step_started = monotonic()
         if self._trainer:
             return self._trainer.step(finishing)
         if self._lease.acquire():
+            self._cleanup.enter_context(self._holding_the_lease())
             self._trainer = Trainer(self._shared, self._store, self._lease)
             return Turn.BEHIND
         return Turn.DONE if finishing and not read_overview(self._store).untrained_changes else Turn.IDLE
 
-    def _release(self) -> None:
-        if self._trainer:
+    @contextmanager
+    def _holding_the_lease(self) -> Iterator[None]:
+        """Also through a step that outlasts it, or slow trainers would take it from each other in turn."""
+        ended = Event()
+
+        def extend() -> None:
+            while not ended.wait(LEASE_SECONDS / 4):
+                if monotonic() - self._step_started < STUCK_SECONDS:
+                    with suppress(RedisError, Refused):  # the trainer's next call meets the same
+                        self._lease.extend()
+
+        keeper = Thread(target=extend, name="lease", daemon=True)
+        keeper.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            keeper.join()
             with suppress(RedisError, Refused):  # then it runs out by itself
                 self._lease.release()
 
 
+def _starting_point(store: Store, lease: Lease) -> Search:
+    live, versions = read_versions(store)
+    search = newest_readable(store, versions)
+    lease.spare(search.damaged + search.foreign)
+    if live.version in search.foreign:  # in a rolling upgrade, it is for the upgraded workers to train
+        raise Unavailable(
+            f"another release of reqe saved the live model {live.version}: upgrade this worker, "
+            "or go back with `reqe model rollback`"
+        )
+    if live.version and search.model is None:
+        raise none_readable()
+    return search
+
+
 class Trainer:
     def __init__(self, shared: Shared, store: Store, lease: Lease) -> None:
-        self._settings, self._metrics, self._store, self._lease = (
-            shared.settings,
-            shared.metrics,
-            store,
-            lease,
-        )
-        _, versions = read_versions(store)
-        self._version, previous = newest_readable(store, versions) if versions else (0, None)
-        self._learner = Learner(self._settings.model_options(), previous)
+        self._settings, self._metrics = shared.settings, shared.metrics
+        self._store, self._lease = store, lease
+        start = _starting_point(store, lease)
+        self._version, self._learner = start.version, Learner(self._settings.model_options(), start.model)
         self._cursor, self._to_recall = lease.checkpoint()
         self._unpublished = False
         self._recalled_at_size = self._catalogue_size()

@@ -4,11 +4,23 @@
 local owner, secret, partitions = ARGV[1], ARGV[2], cjson.decode(ARGV[3])
 if call('HGET', SITE, 'secret') ~= secret then refuse('Redis lost its data') end
 
+local function position_of(p)
+  local stored = call('HGET', STATE .. 'positions', p.topic .. '/' .. p.partition) or ''
+  return stored, string.match(stored, '^(%S+) (%d+) %S+ (%d+)$')
+end
+
+-- A worker that stalled after it asked Kafka would take another worker's progress for a loss.
+for _, p in ipairs(partitions) do
+  local stored, uuid, _, offset = position_of(p)
+  if uuid and p.seen and p.seen ~= stored and (uuid ~= p.uuid or tonumber(offset) > tonumber(p.last)) then
+    refuse('a stored position changed: another worker is reading ' .. p.topic .. '/' .. p.partition)
+  end
+end
+
 local positions = {}
 for i, p in ipairs(partitions) do
   local name = p.topic .. '/' .. p.partition
-  local stored = call('HGET', STATE .. 'positions', name) or ''
-  local uuid, source, offset = string.match(stored, '^(%S+) (%d+) %S+ (%d+)$')
+  local _, uuid, source, offset = position_of(p)
   local lost_since = offset
   if uuid ~= p.uuid then
     if uuid then record_gap(name, 'the topic was created again; any events past offset ' .. offset .. ' are lost') end

@@ -2,6 +2,7 @@
 -- Beats count renewals, so a trainer also notices a Redis that went back in time. Returns the new beat.
 
 local LEASE, UPLOAD, VERSIONS = STATE .. 'lease', STATE .. 'upload:', STATE .. 'versions'
+local SPARED = STATE .. 'spared'
 local action, owner, beat = ARGV[1], ARGV[2], tonumber(ARGV[3])
 local holder, stored_beat, deadline = unpack(call('HMGET', LEASE, 'owner', 'beat', 'deadline'))
 local clock = now()
@@ -13,6 +14,13 @@ end
 
 function actions.renew(report)
   call('HSET', SITE, 'report', report)
+end
+
+function actions.extend() end
+
+-- What a trainer could not read may be the only copy of something that another release, or a person, can.
+function actions.spare(...)
+  add_all(SPARED, {...})
 end
 
 function actions.upload(name, chunk)
@@ -31,7 +39,7 @@ function actions.publish(cursor, description)
   if call('HEXISTS', SITE, 'held') == 0 then go_live(version) end
   local live = call('HGET', STATUS, 'model')
   for _, old in ipairs(call('HKEYS', VERSIONS)) do
-    if tonumber(old) <= version - KEPT_MODELS and old ~= live then
+    if tonumber(old) <= version - KEPT_MODELS and old ~= live and call('SISMEMBER', SPARED, old) == 0 then
       call('HDEL', VERSIONS, old)
       call('UNLINK', STATE .. 'model:' .. old)
     end
