@@ -16,7 +16,7 @@ from worker.text.style import MEASURES
 
 CONTEXT = ("stars", "item_stars", "gap", "distance", "rank", "size", "place", "age", "time", "item_time")
 SIGNALS = (*MEASURES, *CONTEXT)
-TERM_COLUMNS = {"words": 2**16, "pairs": 2**18, "title": 2**15}
+TERM_COLUMNS = {"words": 2**17, "title": 2**15}
 _MEMORY = 200_000  # reviews; older ones fade
 _MOMENT_MEMORY = 100_000  # visits
 _LEAST_DEVIATION = 0.02

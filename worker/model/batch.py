@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from streams.columns import Reviews
 from worker.text.arrays import Keys, Singles
-from worker.text.bags import Bags, bag_pairs, bag_words
+from worker.text.bags import Bags, bag_words
 from worker.text.style import measure_style
 from worker.text.tokens import Tokens, tokenise
 
@@ -20,7 +20,7 @@ _NUMBERS = ("ratings", "created", "helpful", "total", "rank", "item_size", "item
 FACT = np.dtype(
     [*((name, "u4") for name in _KEYS), *((name, "f8") for name in _NUMBERS), ("up_only", "?")], align=True
 )
-BAGS = ("words", "pairs", "title")
+BAGS = ("words", "title")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Batch:
     def of(cls, reviews: Reviews, text: Tokens | None = None) -> Self:
         """`text` saves the work if the texts are tokenised already."""
         text, title = text or tokenise(reviews.texts), tokenise(reviews.titles)
-        bags = {"words": bag_words(text), "pairs": bag_pairs(text), "title": bag_words(title)}
+        bags = {"words": bag_words(text), "title": bag_words(title)}
         return cls(facts_of(reviews), measure_style(text, bags["words"], title), bags)
 
 

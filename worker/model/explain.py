@@ -9,10 +9,8 @@ from worker.model.batch import Batch
 from worker.model.families import FAMILIES, TOPIC_SCALE
 from worker.model.model import TOPIC_ITERATIONS, Model, probability
 from worker.model.topics import TOPICS
-from worker.text.arrays import Keys
-from worker.text.bags import pair_keys
 from worker.text.index import KeyIndex
-from worker.text.tokens import Tokens, tokenise
+from worker.text.tokens import tokenise
 
 _TERMS, _TOPICS, _TOPIC_WORDS = 10, 3, 10
 
@@ -38,7 +36,7 @@ class Explanation:
     predicted: float
     logit: float
     parts: dict[str, float]  # by family, with "prior" and "own_votes"; they add up to `logit`
-    words: list[tuple[str, float]]  # the words and word pairs that moved the logit most, either way
+    words: list[tuple[str, float]]  # the words that moved the logit most, either way
     topics: list[TopicPart]  # the review's main topics
 
 
@@ -88,9 +86,9 @@ def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
         return logits
 
     terms: dict[str, float] = {}
-    for name, tokens in (("words", text), ("pairs", text), ("title", title)):
+    for name, tokens in (("words", text), ("title", title)):
         if name in model.weights:
-            spellings = _spell(tokens, batch.bags[name].keys, as_pairs=name == "pairs")
+            spellings = tokens.spell(KeyIndex(tokens.keys).find(batch.bags[name].keys))
             for term, logit in zip(spellings, entries(name), strict=True):
                 terms[term] = terms.get(term, 0) + logit
     words = sorted((term for term in terms.items() if term[1]), key=lambda term: -abs(term[1]))[:_TERMS]
@@ -102,9 +100,3 @@ def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
 
     logit = sum(parts.values())
     return Explanation(float(probability(np.array([logit]))[0]), logit, parts, words, topic_parts)
-
-
-def _spell(tokens: Tokens, keys: Keys, as_pairs: bool) -> list[str]:
-    positions = KeyIndex(pair_keys(tokens) if as_pairs else tokens.keys).find(keys)
-    words = tokens.spell(np.arange(len(tokens.keys), dtype=np.int32))
-    return [" ".join(words[max(at - as_pairs, 0) : at + 1]) for at in positions.tolist()]

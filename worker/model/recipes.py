@@ -14,7 +14,7 @@ from worker.model.prior import agreement_prior, length_prior
 from worker.model.signals import Signals
 from worker.text.arrays import Singles
 
-_TEMPER = 0.12
+_TEMPER = 0.07
 
 
 class Target(NamedTuple):
@@ -46,7 +46,7 @@ class Head:
     side: Mapping[str, float] = field(default_factory=dict)  # the share that is kept, by family
     target: Callable[[Floats, Floats], Target] = tempered_votes
     priors: tuple[Callable[[Signals], Floats], ...] = ()  # the logit when every weight is 0
-    penalty: float = 8.0  # L2, against the summed loss
+    penalty: float = 7.0  # L2, against the summed loss
 
     def prior(self, signals: Signals) -> Floats:
         return sum((part(signals) for part in self.priors), np.zeros(len(signals)))
@@ -102,14 +102,19 @@ class Recipe:
         return folding
 
 
-_TEXT = ("style", "words", "pairs", "title", "topics")
-_CONTEXT = ("rating", "arrival", "item")
-_ALL = ("baseline", *_TEXT, *_CONTEXT, "author")
+_TEXT = ("style", "words", "title", "topics")
+_CONTEXT = ("rating", "arrival", "item", "period", "category")
+_THIN_TEXT = {"baseline": 0.08, "style": 0.3}
+_THIN_CONTEXT = {"rating": 0.4, "arrival": 0.3, "item": 0.15, "period": 0.8, "category": 0.15}
 
 BOTH_VOTES = Recipe(
     (
-        Head(_ALL, dict.fromkeys(_ALL, 0.1), priors=(length_prior, agreement_prior)),
-        Head(("baseline", *_TEXT), dict.fromkeys(("baseline", *_TEXT), 0.1), priors=(length_prior,)),
+        Head(
+            ("baseline", *_TEXT, *_CONTEXT, "category_words", "author"),
+            _THIN_TEXT | _THIN_CONTEXT,
+            priors=(length_prior, agreement_prior),
+        ),
+        Head(("baseline", *_TEXT), _THIN_TEXT | {"words": 0}, priors=(length_prior,)),
     )
 )
 _EXPOSURE = dict.fromkeys(("baseline", *_CONTEXT), 0.0)

@@ -1,1 +1,1 @@
-"""From text to arrays: words, bags of words and word pairs, and measures of style."""
+"""From text to arrays: words, bags of words, and measures of style."""

@@ -1,4 +1,4 @@
-"""Bags of words and of word pairs, packed tightly enough to keep many thousands in memory."""
+"""Bags of words, packed tightly enough to keep many thousands in memory."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from worker.text.arrays import Indices, Keys, kernel
-from worker.text.tokens import KEY_BITS, Tokens, extend_hash, finish_hash
+from worker.text.tokens import KEY_BITS, Tokens
 
 COUNT_BITS = 32 - KEY_BITS
 MAX_COUNT = (1 << COUNT_BITS) - 1
@@ -15,7 +15,7 @@ MAX_COUNT = (1 << COUNT_BITS) - 1
 
 @dataclass(frozen=True)
 class Bags:
-    """The distinct terms of each text. An entry is a term's key, then its count in the low COUNT_BITS."""
+    """The distinct words of each text. An entry is a word's key, then its count in the low COUNT_BITS."""
 
     entries: Keys  # text i has entries[starts[i] : starts[i + 1]]
     starts: Indices
@@ -43,34 +43,10 @@ class Bags:
 
 
 def bag_words(tokens: Tokens) -> Bags:
-    return _bag(tokens.keys, tokens.starts)
-
-
-def bag_pairs(tokens: Tokens) -> Bags:
-    return _bag(pair_keys(tokens), tokens.starts)
-
-
-def pair_keys(tokens: Tokens) -> Keys:
-    """A key for each word together with the one before it, or with the start of its text."""
-    pairs = np.empty_like(tokens.keys)
-    _pair(tokens.keys, tokens.starts, pairs)
-    return pairs
-
-
-def _bag(keys: Keys, bounds: Indices) -> Bags:
-    entries, starts = np.empty_like(keys), np.zeros_like(bounds)
-    longest = int((bounds[1:] - bounds[:-1]).max(initial=0))
-    _count(keys, bounds, np.full(16 << longest.bit_length(), -1, np.int32), entries, starts)
+    entries, starts = np.empty_like(tokens.keys), np.zeros_like(tokens.starts)
+    longest = int(np.diff(tokens.starts).max(initial=0))
+    _count(tokens.keys, tokens.starts, np.full(16 << longest.bit_length(), -1, np.int32), entries, starts)
     return Bags(entries[: starts[-1]], starts)
-
-
-@kernel
-def _pair(keys: Keys, starts: Indices, pairs: Keys) -> None:
-    for text in range(len(starts) - 1):
-        before = np.uint32(1)
-        for at in range(starts[text], starts[text + 1]):
-            pairs[at] = finish_hash(extend_hash(extend_hash(np.uint64(0), before), keys[at]))
-            before = keys[at]
 
 
 @kernel

@@ -48,12 +48,12 @@ def tokenise(texts: list[str]) -> Tokens:
 
 
 @kernel
-def extend_hash(state: np.uint64, value: np.uint32) -> np.uint64:
+def _extend(state: np.uint64, value: np.uint32) -> np.uint64:
     return (state + np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def finish_hash(state: np.uint64) -> np.uint32:
+def _finish(state: np.uint64) -> np.uint32:
     mixed = (state ^ (state >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
     return np.uint32(mixed >> np.uint64(64 - KEY_BITS))
 
@@ -78,7 +78,7 @@ def _scan(
                 capitals = 0
                 while entry & _KIND_MASK <= APOSTROPHE:
                     if entry & _KIND_MASK != APOSTROPHE:  # "don't" and "dont" are one word
-                        state = extend_hash(state, entry >> KIND_BITS)
+                        state = _extend(state, entry >> KIND_BITS)
                     capitals += int(entry & _KIND_MASK == UPPER)
                     at += 1
                     entry = _look_up(table, points, at)
@@ -91,13 +91,13 @@ def _scan(
                 tally[kind] += not repeated
                 if kind != UNSPACED and kind != SYMBOL:
                     continue
-                state = extend_hash(state, entry >> KIND_BITS)
+                state = _extend(state, entry >> KIND_BITS)
                 following = _look_up(table, points, at)
                 if kind == UNSPACED and following & _KIND_MASK == UNSPACED:
-                    state, stop = extend_hash(state, following >> KIND_BITS), at + 1
+                    state, stop = _extend(state, following >> KIND_BITS), at + 1
                 elif kind == UNSPACED and repeated:
                     continue  # the last pair has covered it
-            keys[count], spans[count, 0], spans[count, 1] = finish_hash(state), begin, stop
+            keys[count], spans[count, 0], spans[count, 1] = _finish(state), begin, stop
             tally[LETTERS] += stop - begin
             count += 1
         at = end + 1
