@@ -48,5 +48,5 @@ def sheet_rows(file: IO[bytes], chosen: Mapping[str, str]) -> Rows:
         for number, cells in islice(enumerate(sheet.values, 1), header_row, None):
             if any(cell is not None for cell in cells):
                 yield number, dict(zip_longest(names, cells[: len(names)]))
-    except (BadZipFile, KeyError, SyntaxError, ValueError):
+    except (BadZipFile, KeyError, NotImplementedError, SyntaxError, ValueError):
         raise ReqeError("is a zip archive, but not a readable .xlsx workbook. Unpack it first") from None

@@ -17,6 +17,7 @@ from streams.mapping.fields import json_row
 _START = re.compile(r"\s*(\{|\[\s*[{\]])")
 _OBJECT_ON_A_LINE = re.compile(r"^\{.*\}[ \t]*$", re.MULTILINE)
 _SEARCH_TOKENS = 20_000
+_MAX_DEPTH = 200
 
 
 class _Utf8:
@@ -44,6 +45,8 @@ def find_records(text: IO[str], chosen: Mapping[str, str]) -> str | None:
     keys = defaultdict(set)
     with suppress(ijson.JSONError):  # reading the rows will report it
         for prefix, token, value in islice(ijson.parse(_Utf8(text), multiple_values=True), _SEARCH_TOKENS):
+            if prefix.count(".") > _MAX_DEPTH:  # ijson's memory grows with the square of the depth
+                raise ReqeError(f"is JSON nested more than {_MAX_DEPTH} deep")
             if token == "map_key" and prefix.rpartition(".")[2] in ("", "item"):
                 keys[prefix].add(value)
     text.seek(0)

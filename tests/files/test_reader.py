@@ -109,6 +109,7 @@ def test_date_order(dates, order, expected, read):
         ("", {}, "no usable row"),
         ('[{"id": 1, "item": 1, "text": "x"}, {"id": 2, "it', {}, "invalid JSON after record 1"),
         (gzip.compress(HEADER.encode() * 9)[:-9], {}, "damaged gzip"),
+        ("[{}," + "[" * 1000, {}, "nested more than 200 deep"),
         (b"PAR1 cut short", {}, "as Parquet"),
         (b"PK\x03\x04 cut short", {}, "not a readable .xlsx"),
     ],
