@@ -65,7 +65,7 @@ class Model:
     def logits(self, batch: Batch) -> tuple[Floats, Floats]:
         """Those of `predicted` and of `text_score`."""
         heads = np.sum(list(self.parts(self.signals(batch)).values()), axis=0)
-        logit = self.recipe.combine(heads, heads) + self.own_votes.corrections(batch.facts["id"])
+        logit = (self.recipe.rule(heads) * heads).sum(axis=1) + self.own_votes.corrections(batch.facts["id"])
         return logit, (self.recipe.text_rule(heads) * heads).sum(axis=1)
 
     def signals(self, batch: Batch) -> Signals:

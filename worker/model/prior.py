@@ -1,20 +1,26 @@
 """What is known before any vote: longer reviews help more, and those far from their item's mean less."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from streams.columns import Floats
 from worker.model.signals import Signals
 
 _USUAL_LOGIT = 0.7
-_USUAL_LENGTH, _PER_LENGTH = 4.2, 0.4  # in log words
-_USUAL_DISTANCE, _PER_DISTANCE = 0.18, -1.4  # in shares of the rating scale
+_USUAL_LENGTH, _LONGEST = 4.2, 7.0  # in log words
+_USUAL_DISTANCE = 0.18  # as a share of the rating scale
 
 
-def length_prior(signals: Signals) -> Floats:
-    length: Floats = signals["length"].clip(0, 7)
-    return _USUAL_LOGIT + _PER_LENGTH * (length - _USUAL_LENGTH)
+@dataclass(frozen=True)
+class Prior:
+    """A head's logit while its weights are 0. The penalty pulls toward it, so votes take over smoothly."""
 
+    per_length: float = 0.4
+    per_distance: float = -1.4
 
-def agreement_prior(signals: Signals) -> Floats:
-    distance = signals["distance"]
-    return np.where(np.isnan(distance), 0, _PER_DISTANCE * (distance - _USUAL_DISTANCE))
+    def logit(self, signals: Signals) -> Floats:
+        length: Floats = np.minimum(signals["length"], _LONGEST) - _USUAL_LENGTH
+        distance = signals["distance"] - _USUAL_DISTANCE
+        distance[np.isnan(distance)] = 0
+        return _USUAL_LOGIT + self.per_length * length + self.per_distance * distance

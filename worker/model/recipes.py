@@ -10,7 +10,7 @@ import numpy as np
 from streams.columns import Floats
 from streams.ranking import EXPLICIT_VOTES
 from worker.model.options import Options
-from worker.model.prior import agreement_prior, length_prior
+from worker.model.prior import Prior
 from worker.model.signals import Signals
 from worker.text.arrays import Singles
 
@@ -45,11 +45,9 @@ class Head:
     families: tuple[str, ...]
     side: Mapping[str, float] = field(default_factory=dict)  # the share that is kept, by family
     target: Callable[[Floats, Floats], Target] = tempered_votes
-    priors: tuple[Callable[[Signals], Floats], ...] = ()  # the logit when every weight is 0
+    prior: Prior = field(default_factory=Prior)
     penalty: float = 7.0  # L2, against the summed loss
-
-    def prior(self, signals: Signals) -> Floats:
-        return sum((part(signals) for part in self.priors), np.zeros(len(signals)))
+    kept: float = 1.0  # the share of the main weights that scoring keeps
 
 
 def first_head(logits: Floats) -> Floats:
@@ -86,42 +84,36 @@ class Recipe:
         return Target(*map(np.column_stack, zip(*targets, strict=True)))
 
     def priors(self, signals: Signals) -> Floats:
-        return np.column_stack([head.prior(signals) for head in self.heads])
-
-    def combine(self, logits: Floats, parts: Floats) -> Floats:
-        """Something that each head has, mixed as the heads' logits are for `predicted`."""
-        combined: Floats = (self.rule(logits) * parts).sum(axis=1)
-        return combined
+        return np.column_stack([head.prior.logit(signals) for head in self.heads])
 
     def folding(self, name: str) -> Singles:
         """The matrix that takes a family's weights from lanes to heads, for scoring."""
         folding = np.zeros((len(self.lanes[name]), len(self.heads)), np.float32)
         for column, lane in enumerate(self.lanes[name]):
-            head, is_side = divmod(lane, 2)
-            folding[column, head] = self.heads[head].side[name] if is_side else 1
+            head = self.heads[lane // 2]
+            folding[column, lane // 2] = head.side[name] if lane % 2 else head.kept
         return folding
 
 
 _TEXT = ("style", "words", "title", "topics")
 _CONTEXT = ("rating", "arrival", "item", "period", "category")
-_THIN_TEXT = {"baseline": 0.08, "style": 0.3}
-_THIN_CONTEXT = {"rating": 0.4, "arrival": 0.3, "item": 0.15, "period": 0.8, "category": 0.15}
+_TEXT_PRIOR = Prior(per_distance=0)
+_THIN_TEXT = {"baseline": 0.045, "style": 0.2}
+_THIN_CONTEXT = {"rating": 0.4, "arrival": 0.25, "item": 0.05, "period": 0.5, "category": 0.05}
+_EXPOSURE = dict.fromkeys(("baseline", *_CONTEXT), 0.0)
 
 BOTH_VOTES = Recipe(
     (
-        Head(
-            ("baseline", *_TEXT, *_CONTEXT, "category_words", "author"),
-            _THIN_TEXT | _THIN_CONTEXT,
-            priors=(length_prior, agreement_prior),
-        ),
-        Head(("baseline", *_TEXT), _THIN_TEXT | {"words": 0}, priors=(length_prior,)),
+        Head(("baseline", *_TEXT, *_CONTEXT, "category_words", "author"), _THIN_TEXT | _THIN_CONTEXT),
+        Head(("baseline", *_TEXT), _THIN_TEXT | {"words": 0}, prior=_TEXT_PRIOR),
     )
 )
-_EXPOSURE = dict.fromkeys(("baseline", *_CONTEXT), 0.0)
+# Up-votes mostly count how often a review was seen, and criticism is seen most. So the context is left
+# out of the score, the text is half believed, and what the rating means is left to the prior.
 UP_VOTES_ONLY = Recipe(
     (
-        Head((*_TEXT, "author"), _EXPOSURE, up_votes, (length_prior, agreement_prior)),
-        Head(_TEXT, _EXPOSURE, up_votes, (length_prior,)),
+        Head((*_TEXT, "category_words", "author"), _EXPOSURE, up_votes, Prior(per_distance=-2.8), kept=0.5),
+        Head(_TEXT, _EXPOSURE, up_votes, _TEXT_PRIOR, kept=0.5),
     )
 )
 

@@ -89,8 +89,10 @@ class Descent:
             heads = [lane // 2 for lane in recipe.lanes[name] if lane % 2 == 0]
             penalty = recipe.heads[recipe.lanes[name][0] // 2].penalty
             reach[:, heads] += _reach(block, idle, float(curvature.mean()), penalty)[:, None]
-        shifts: Floats = error * reach / (1 - (curvature * reach).clip(max=0.5))
-        return recipe.combine(logits, shifts)
+        shifts = error * reach
+        kept = [head.kept for head in recipe.heads]
+        combined: Floats = (recipe.rule(logits) * kept * shifts).sum(axis=1)
+        return combined
 
 
 def training_loss(model: Model, batch: Batch, trust: Singles) -> float:
