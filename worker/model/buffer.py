@@ -36,9 +36,6 @@ class ReplayBuffer:
     def ids(self) -> list[str]:
         return list(self._slots)
 
-    def occupied(self) -> Rows:
-        return np.flatnonzero(self.trust)
-
     def find(self, ids: list[str]) -> Rows:
         """Each review's slot, or -1."""
         return np.array([self._slots.get(review_id, -1) for review_id in ids], np.intp)
@@ -77,7 +74,7 @@ class ReplayBuffer:
 
     def distrust(self, factor: float) -> None:
         """Let everything that is here now count for less."""
-        slots = self.occupied()
+        slots = np.flatnonzero(self.trust)
         self.trust[slots] = np.maximum(self.trust[slots] * factor, _LEAST_TRUST)
 
     def remove(self, ids: list[str]) -> int:

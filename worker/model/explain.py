@@ -9,7 +9,6 @@ from worker.model.batch import Batch
 from worker.model.families import FAMILIES, TOPIC_SCALE
 from worker.model.model import TOPIC_ITERATIONS, Model, probability
 from worker.model.topics import TOPICS
-from worker.text.index import KeyIndex
 from worker.text.tokens import tokenise
 
 _TERMS, _TOPICS, _TOPIC_WORDS = 10, 3, 10
@@ -88,7 +87,7 @@ def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
     terms: dict[str, float] = {}
     for name, tokens in (("words", text), ("title", title)):
         if name in model.weights:
-            spellings = tokens.spell(KeyIndex(tokens.keys).find(batch.bags[name].keys))
+            spellings = tokens.spell(batch.bags[name].keys)
             for term, logit in zip(spellings, entries(name), strict=True):
                 terms[term] = terms.get(term, 0) + logit
     words = sorted((term for term in terms.items() if term[1]), key=lambda term: -abs(term[1]))[:_TERMS]

@@ -119,13 +119,13 @@ class TopicLearner:
     def _revise(self) -> None:
         """Move to the current vocabulary, and give dead topics a new start."""
         self._revised_at = self.texts_seen
-        self._vocabulary.revise()
-        keys = np.array(self._vocabulary.keys, np.uint32)
+        keys, words = self._vocabulary.choose()
         rows = self._lda.index.find(keys)
-        counts = self._random.gamma(10.0, 0.02, (len(keys), TOPICS)).astype(np.float32)
+        counts = np.empty((len(keys), TOPICS), np.float32)
+        counts[rows < 0] = self._random.gamma(10.0, 0.02, (int((rows < 0).sum()), TOPICS))
         counts[rows >= 0] = self._lda.state.sstats.T[rows[rows >= 0]]
         self._reseed(counts, KeyIndex(keys))
-        self._words, self._keys = self._vocabulary.words, keys
+        self._words, self._keys = words, keys
         self._lda.load_topics(Topics(self._words, keys, counts))
 
     def _reseed(self, counts: Singles, index: KeyIndex) -> None:

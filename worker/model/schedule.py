@@ -37,8 +37,8 @@ class Schedule:
         return max(len(self.trainable()), self._inherited)
 
     def trainable(self) -> Rows:
-        slots, facts = self._buffer.occupied(), self._buffer.facts
-        return slots[self._is_useful(facts["total"][slots], facts["up_only"][slots])]
+        facts = self._buffer.facts
+        return np.flatnonzero((self._buffer.trust > 0) & self._is_useful(facts["total"], facts["up_only"]))
 
     def owe(self, changes: int) -> None:
         if changes or self._owed:

@@ -1,71 +1,73 @@
 """The words that topics are made of: the stream's most frequent content words, as it moves."""
 
-import heapq
+from itertools import compress
 
 import numpy as np
 
 from worker.model.topics import Topics
+from worker.text.arrays import Keys
 from worker.text.bags import Bags
-from worker.text.index import KeyIndex
 from worker.text.lexicon import is_content_word
 from worker.text.tokens import Tokens
 
 SIZE = 10_000
-_CANDIDATES = 60_000
+_CANDIDATES = 50_000
 _MEMORY = 50_000  # texts; older counts fade
 _MAX_SHARE = 0.4  # a word in more of the texts is a stop word, in whatever language
 _INCUMBENCY = 1.3  # keeps words near the cut from going in and out
+_UNSPELLED, _OTHER, _CONTENT, _CHOSEN = range(4)
 
 
 class Vocabulary:
-    """Counts in how many texts each word occurs, and gives the chosen words a row each."""
+    """Counts in how many texts each word occurs, and spells out only those that come twice."""
 
     def __init__(self, topics: Topics, texts: float) -> None:
-        keys = topics.keys.tolist()
-        self.keys: list[int] = keys
+        order = np.argsort(topics.keys)
         self._texts = texts
+        self._keys = topics.keys[order]
         # The topics count occurrences, not texts, and a chosen word must not pass for a stop word.
-        counts = topics.counts.sum(axis=1).clip(max=_MAX_SHARE * texts / 2)
-        self._counts: dict[int, float] = dict(zip(keys, counts.tolist(), strict=True))
-        self._spellings = dict(zip(keys, topics.words, strict=True))  # "" for other parts of speech
-
-    @property
-    def words(self) -> list[str]:
-        return [self._spellings[key] for key in self.keys]
+        self._counts = topics.counts.sum(axis=1).clip(max=_MAX_SHARE * texts / 2)[order]
+        self._kinds = np.full(len(order), _CHOSEN, np.uint8)
+        self._spellings = dict(zip(topics.keys.tolist(), topics.words, strict=True))
 
     def count(self, tokens: Tokens, words: Bags) -> None:
-        distinct, counts = np.unique(words.keys, return_counts=True)
-        keys = distinct.tolist()
+        keys, counts = np.unique(words.keys, return_counts=True)
+        self._admit(keys)
+        rows = np.searchsorted(self._keys, keys)
+        self._counts[rows] += counts
         self._texts += len(words)
-        new = []
-        for key, count in zip(keys, counts.tolist(), strict=True):
-            self._counts[key] = total = self._counts.get(key, 0) + count
-            if total >= 2 and key not in self._spellings:
-                new.append(key)
-        if new:
-            found = KeyIndex(np.array(new, np.uint32)).find(tokens.keys)
-            positions = np.empty(len(new), np.int32)
-            positions[found[found >= 0]] = np.flatnonzero(found >= 0)
-            for key, word in zip(new, tokens.spell(positions), strict=True):
-                self._spellings[key] = word if is_content_word(word) else ""
-        if len(self._counts) > 2 * _CANDIDATES:
-            self._prune()
+        if len(due := rows[(self._kinds[rows] == _UNSPELLED) & (self._counts[rows] >= 2)]):
+            spellings = tokens.spell(self._keys[due])
+            content = np.array([is_content_word(word) for word in spellings])
+            self._kinds[due] = np.where(content, _CONTENT, _OTHER)
+            self._spellings.update(compress(zip(self._keys[due].tolist(), spellings, strict=True), content))
+        if len(self._keys) > 2 * _CANDIDATES or self._texts > 1.5 * _MEMORY:
+            self._fade()
 
-    def revise(self) -> None:
-        """Choose the words anew."""
-        if self._texts > 1.5 * _MEMORY:
-            self._prune()
-        ceiling, chosen = max(_MAX_SHARE * self._texts, 50), set(self.keys)
-        merit = {
-            key: self._counts[key] * (_INCUMBENCY if key in chosen else 1)
-            for key, word in self._spellings.items()
-            if word and self._counts[key] <= ceiling
-        }
-        self.keys = sorted(merit, key=merit.__getitem__, reverse=True)[:SIZE]
+    def choose(self) -> tuple[Keys, list[str]]:
+        """The keys and spellings of the best SIZE words, the most frequent first."""
+        common = self._counts > max(_MAX_SHARE * self._texts, 50)
+        rows = np.flatnonzero((self._kinds >= _CONTENT) & ~common)
+        merit = self._counts[rows] * np.where(self._kinds[rows] == _CHOSEN, _INCUMBENCY, 1)
+        chosen = rows[np.argsort(-merit, kind="stable")[:SIZE]]
+        self._kinds[self._kinds == _CHOSEN] = _CONTENT
+        self._kinds[chosen] = _CHOSEN
+        keys = self._keys[chosen]
+        return keys, [self._spellings[key] for key in keys.tolist()]
 
-    def _prune(self) -> None:
+    def _admit(self, keys: Keys) -> None:
+        places = np.searchsorted(self._keys, keys)
+        new = np.append(self._keys, np.uint32(2**32 - 1))[places] != keys
+        self._keys = np.insert(self._keys, places[new], keys[new])
+        self._counts = np.insert(self._counts, places[new], 0)
+        self._kinds = np.insert(self._kinds, places[new], _UNSPELLED)
+
+    def _fade(self) -> None:
+        """Scale the counts down, and drop the rarest words."""
+        kept = self._kinds == _CHOSEN
+        kept[np.argsort(-self._counts)[:_CANDIDATES]] = True
+        for key in self._keys[~kept & (self._kinds == _CONTENT)].tolist():
+            del self._spellings[key]
         fade = min(1.0, _MEMORY / self._texts)
-        kept = [*self.keys, *heapq.nlargest(_CANDIDATES, self._counts, key=self._counts.__getitem__)]
         self._texts *= fade
-        self._counts = {key: self._counts[key] * fade for key in kept}
-        self._spellings = {key: self._spellings[key] for key in kept if key in self._spellings}
+        self._keys, self._counts, self._kinds = self._keys[kept], self._counts[kept] * fade, self._kinds[kept]

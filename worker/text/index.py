@@ -9,8 +9,8 @@ class KeyIndex:
     """A hash table from well-mixed keys to their positions."""
 
     def __init__(self, keys: Keys) -> None:
-        self._keys = np.array(keys, np.uint32)
-        self._positions = np.full(4 << len(keys).bit_length(), -1, np.int32)
+        self._keys = np.append(keys, np.uint32(0))  # never empty, so that position 0 can be read
+        self._positions = np.full(8 << len(keys).bit_length(), -1, np.int32)
         _insert(self._keys, self._positions)
 
     def find(self, wanted: Keys) -> Indices:
@@ -24,14 +24,15 @@ class KeyIndex:
 def _slot(keys: Keys, positions: Indices, key: int) -> int:
     mask = len(positions) - 1
     slot = key & mask
-    while positions[slot] >= 0 and keys[positions[slot]] != key:
+    # One branch, not two: whether a key is there cannot be predicted, but a collision is rare.
+    while (positions[slot] >= 0) & (keys[max(positions[slot], 0)] != key):
         slot = (slot + 1) & mask
     return slot
 
 
 @kernel
 def _insert(keys: Keys, positions: Indices) -> None:
-    for position in range(len(keys) - 1, -1, -1):
+    for position in range(len(keys) - 2, -1, -1):
         positions[_slot(keys, positions, keys[position])] = position
 
 

@@ -15,6 +15,7 @@ from worker.text.characters import (
     UPPER,
     character_table,
 )
+from worker.text.index import KeyIndex
 
 KEY_BITS = 26  # leaves room for a count in the same 32 bits
 
@@ -33,7 +34,12 @@ class Tokens:
     spans: Indices  # where each word begins and ends in `joined`
     joined: str
 
-    def spell(self, positions: Indices) -> list[str]:
+    def spell(self, keys: Keys) -> list[str]:
+        """The words, in lower case, for distinct keys that occur in these texts."""
+        found = KeyIndex(keys).find(self.keys)
+        occurrences = np.flatnonzero(found >= 0)
+        positions = np.empty(len(keys), np.intp)
+        positions[found[occurrences]] = occurrences
         return [self.joined[begin:end].lower() for begin, end in self.spans[positions].tolist()]
 
 
