@@ -13,12 +13,12 @@ from worker.text.bags import Bags
 from worker.text.index import KeyIndex
 from worker.text.tokens import Tokens
 
-CHUNK = 1000  # texts per update
-ITERATIONS = 8
-_LEAST_STEP = 0.03  # per chunk, so that topics keep following the stream
+CHUNK = 2000  # texts per update
+ITERATIONS = 3  # more make topics commit to words too early, and fit held-out texts worse
+_LEAST_STEP = 0.06  # per chunk, so that topics keep following the stream
+_LEAST_UPDATES = 12  # fewer find no topics, so a young model rehearses recent texts
 _CORPUS = 50_000  # the counts stand for at most this many texts
-_RECENT = 4000
-_REHEARSALS = 5  # further visits to each of the first _RECENT texts: one pass over so few finds no topics
+_RECENT = 8000
 _REVISE_EVERY = 10_000
 _DEAD_SHARE = 0.05 / TOPICS
 
@@ -60,7 +60,8 @@ class CompiledLda(LdaModel):  # type: ignore[misc]
 
 class TopicLearner:
     def __init__(self, topics: Topics, texts_seen: int, seed: int) -> None:
-        self.texts_seen = self._revised_at = self._visits = texts_seen
+        self.texts_seen = self._revised_at = texts_seen
+        self._visits = max(texts_seen, _LEAST_UPDATES * min(texts_seen, CHUNK))
         self._random = np.random.default_rng(seed)
         self._vocabulary = Vocabulary(topics, min(texts_seen, _CORPUS))
         self._words, self._keys = topics.words, topics.keys
@@ -69,12 +70,11 @@ class TopicLearner:
         self._lda.state.numdocs = min(texts_seen, _CORPUS)
         self._waiting: list[bytes] = []
         self._recent: deque[bytes] = deque(maxlen=_RECENT)
-        self._owed = 0
         self._topics: Topics | None = topics
 
     @property
     def pending(self) -> bool:
-        return self._owed > 0
+        return bool(self._recent) and self._visits < _LEAST_UPDATES * min(self.texts_seen, CHUNK)
 
     @property
     def topics(self) -> Topics:
@@ -84,21 +84,16 @@ class TopicLearner:
 
     def observe(self, tokens: Tokens, words: Bags) -> None:
         self._vocabulary.count(tokens, words)
-        self._owed += _REHEARSALS * min(len(words), max(_RECENT - self.texts_seen, 0))
         self.texts_seen += len(words)
         bags = words.split()
         self._waiting += bags
         self._recent += bags
         while len(self._waiting) >= CHUNK:
-            while self.pending:
-                self.step()
             self.catch_up()
 
     def step(self) -> None:
         """Rehearse some recent texts."""
-        size = min(CHUNK // 2, len(self._recent))
-        self._learn(self._sample(size))
-        self._owed = max(self._owed - size, 0)
+        self._learn(self._sample(min(CHUNK, len(self._recent))))
 
     def catch_up(self) -> None:
         """Learn from the texts that are waiting for a chunk to fill."""

@@ -155,7 +155,9 @@ class Learner:
         rows = rows[:: math.ceil(len(rows) / _MONITORED)]
         logits, _ = self._live.logits(Batch.of(reviews.take(rows)))
         target = (up_votes if self._voting.up_only else tempered_votes)(helpful[rows], total[rows])
-        if (kept := self._monitor.record(probability(logits), target.share, target.weight)) < 1:
+        self._monitor.record(probability(logits), target.share, target.weight)
+        # The prior has learned nothing that could go out of date.
+        if self._live.history.reviews_trained and (kept := self._monitor.check_drift(len(rows))) < 1:
             self._buffer.distrust(kept)
             self._schedule.owe(math.ceil((1 - kept) * len(self._buffer)))
 

@@ -18,7 +18,7 @@ from worker.model.signals import Signals
 from worker.model.topics import label_topics
 from worker.text.arrays import Singles
 
-TOPIC_ITERATIONS = 6
+TOPIC_ITERATIONS = 5
 MAX_LOGIT = 12.0
 
 
@@ -117,8 +117,7 @@ class Model:
 def warm_up() -> None:
     """Load the compiled code that `predict` uses, so that the first batch does not wait for it."""
     prior, none = Model.prior(Options()), np.empty(0)
-    shapes = {name: (FAMILIES[name].width, len(lanes)) for name, lanes in prior.recipe.lanes.items()}
-    model = replace(prior, weights={name: np.zeros(shape, np.float32) for name, shape in shapes.items()})
+    model = replace(prior, weights={name: prior.recipe.zeros(name) for name in prior.recipe.lanes})
     model.predict(Reviews([], [], [], [], [], [], none, none, none, none, none > 0, none, none, none, none))
 
 

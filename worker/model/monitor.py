@@ -24,11 +24,13 @@ class Monitor:
         self._detector = ADWIN()
         self._episode_left = 0
 
-    def record(self, predicted: Floats, share: Floats, weight: Floats) -> float:
-        """Add predictions and what new votes said. Returns the trust in older votes: 1 unless in drift."""
-        outcomes = np.vstack([self._outcomes, np.column_stack([predicted, share, weight])])
-        self._outcomes = outcomes[-_WINDOW:]
-        return math.exp(-sum(map(self._watch, _agreements(outcomes, len(predicted)).tolist())))
+    def record(self, predicted: Floats, share: Floats, weight: Floats) -> None:
+        """Add predictions, and what the new votes on those reviews said."""
+        self._outcomes = np.vstack([self._outcomes, np.column_stack([predicted, share, weight])])[-_WINDOW:]
+
+    def check_drift(self, newest: int) -> float:
+        """Look at the newest records. Returns how much to trust older votes: 1, unless taste is changing."""
+        return math.exp(-sum(map(self._watch, _agreements(self._outcomes, newest).tolist())))
 
     def report(self) -> dict[str, float]:
         predicted, share, weight = self._outcomes.T

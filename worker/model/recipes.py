@@ -9,6 +9,7 @@ import numpy as np
 
 from streams.columns import Floats
 from streams.ranking import EXPLICIT_VOTES
+from worker.model.families import FAMILIES
 from worker.model.options import Options
 from worker.model.prior import Prior
 from worker.model.signals import Signals
@@ -77,6 +78,10 @@ class Recipe:
                 for name in families:
                     lanes.setdefault(name, []).append(lane)
         return lanes
+
+    def zeros(self, name: str) -> Singles:
+        """A family's weights before training."""
+        return np.zeros((FAMILIES[name].width, len(self.lanes[name])), np.float32)
 
     def targets(self, helpful: Floats, total: Floats) -> Target:
         """With a column per head."""

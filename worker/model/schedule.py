@@ -48,16 +48,13 @@ class Schedule:
         """The slots to visit, and what share of a pass they are."""
         trainable = self.trainable()
         size = max(min(len(trainable) // _STEPS_PER_PASS, _MOST_BATCH, self._owed), _LEAST_BATCH)
+        self._pass = self._pass[np.isin(self._pass, trainable, kind="table")]  # some may have left
         if len(self._pass) < size // 2:
             self._pass = self._random.permutation(trainable)
         # While the visits owed would not finish a pass, reviews with news must not wait for their turn.
-        urgent = trainable[self._buffer.urgent[trainable] & (self._owed < len(trainable))][: size // 2]
+        urgent = trainable[self._buffer.urgent[trainable]][: size // 2 if self._owed < len(trainable) else 0]
         turn, self._pass = np.split(self._pass, [size - len(urgent)])
-        wanted = np.zeros(len(self._buffer.urgent), np.bool_)
-        wanted[turn] = wanted[urgent] = True
-        slots = trainable[wanted[trainable]]  # the pass may name reviews that have since left
-        if not len(slots):
-            return self.next_batch()
+        slots = np.union1d(turn, urgent)
         self._buffer.urgent[slots] = False
         self._owed = max(self._owed - len(slots), 0)
         self._inherited = max(self._inherited - len(slots) // VISITS, 0)

@@ -11,8 +11,8 @@ from worker.text.bags import Bags
 from worker.text.index import KeyIndex
 
 TOPICS = 64
-ALPHA = 0.05  # the Dirichlet prior on a text's topics
-ETA = 0.1  # and on a topic's words; with less, a word that arrives late is never learned
+ALPHA = 0.15  # the Dirichlet prior on a text's topics
+ETA = 0.3  # and on a topic's words; with much less, a word that arrives late is never learned
 _LISTED, _LEAST_LISTED_SHARE = 3, 0.05
 
 
@@ -63,7 +63,7 @@ def label_topics(shares: Singles) -> list[str]:
 
 @kernel
 def _exp_digamma(x: np.float32) -> np.float32:
-    """exp(digamma(x)) to within 1% from x = 0.05, in plain arithmetic so that loops over it vectorise."""
+    """exp(digamma(x)) to within 1% from x = 0.1, in plain arithmetic so that loops over it vectorise."""
     # digamma(x) = digamma(x + 1) - 1/x, and exp(digamma(x + 1)) is nearly x + 1/2.
     half = x + np.float32(0.5)
     t = np.float32(1 / 64) / x
