@@ -28,7 +28,7 @@ class Overview:
 
 
 def read_overview(store: Store) -> Overview:
-    key, read = store.state, store.redis.pipeline()
+    key, read = store.state, store.redis.pipeline(transaction=False)  # a full Redis refuses MULTI
     epoch = int(store.redis.hget(key("site"), "epoch") or 0)
     read.time().hget(store.public("status"), "model").hgetall(key("site")).hget(key("lease"), "deadline")
     read.hgetall(key("versions")).hgetall(key("gaps")).zcard(key("sweep"))

@@ -28,13 +28,13 @@ _DETAILS = [
 _PRAISE = ["sturdy", "reliable", "quiet", "precise", "comfortable", "lighter", "solid"]
 _BLAME = ["flimsy", "loose", "noisy", "unreliable", "awkward", "heavier", "worn"]
 _CHATTER = [
-    "Bought it as a gift for my cousin.",
-    "The courier came on Tuesday!!",
-    "Have not opened the box yet.",
+    "Bought it as a gift for my cousin, who lives abroad and never calls, but there you go.",
+    "The courier came on Tuesday when I was out, so my neighbour took it in!!",
+    "Have not opened the box yet, but I am sure it is whatever they say it is.",
     "Whatever, it is a {product}.",
-    "My cat likes the packaging lol.",
+    "My cat likes the packaging and has been asleep in it all weekend lol.",
     "WOW just WOW!!!",
-    "I only write this to get the coupon.",
+    "I only write this because the shop keeps sending emails about a coupon.",
     "You know how it is, stuff happens.",
 ]
 _TITLES = [
@@ -67,7 +67,7 @@ class Shop:
         care = rng.random() if care is None else care
         product = item.rpartition("-")[0]
         rating = rng.choices([1, 2, 3, 4, 5], [10, 8, 12, 28, 42])[0]
-        detailed = [rng.random() < care for _ in range(1 + round(care * 4) + rng.randrange(4))]
+        detailed = [rng.random() < care for _ in range(rng.randint(2, 7 + round(2 * care)))]
         sentences = [self._phrase(_DETAILS if detail else _CHATTER, product, rating) for detail in detailed]
         merit = 0.45 * sum(detailed) - 0.4 * detailed.count(False) - 0.4
         self._written += 1

@@ -1,0 +1,136 @@
+"""Votes that wait, votes of deleted reviews, muted voters, and the fence around a batch."""
+
+import pytest
+from redis import ResponseError
+
+from streams.store.connection import Refused
+from streams.store.overview import read_overview
+from tests.store.desk import T0, Desk, review, vote
+
+
+def tidy(desk, max_waiting=1_000_000, **options):
+    while desk.ledger.tidy(max_waiting, **options):
+        pass
+
+
+def private_keys(site, review_id):
+    return sorted(key.split(":")[2] for key in site.redis.scan_iter(site.key(f"state:*:{review_id}"), 10_000))
+
+
+def test_votes_wait_for_their_review(desk, site):
+    desk.votes(vote("r", "ann"), vote("r", "bob", False))
+    tidy(desk)
+    assert (site.review("r"), desk.ledger.waiting) == ({}, 2)
+    desk.reviews(review("r"))
+    assert (site.counts(["r"]), desk.ledger.waiting) == ({"r": (1, 2)}, 0)
+
+
+def test_votes_that_waited_too_long_leave_nothing_behind(desk, site):
+    desk.votes(vote("never", "ann"), {"review_id": "never", "helpful_votes": 3, "voted_at": T0 - 1})
+    tidy(desk, patience=-1)
+    overview = read_overview(desk.store)
+    assert (private_keys(site, "never"), overview.dropped_votes, overview.gaps) == ([], 2, {})
+
+
+def test_a_flood_of_waiting_votes_pushes_out_the_oldest_and_is_reported(desk, site):
+    for wave in range(3):
+        desk.votes(*(vote(f"w{wave}-{n}", "ann") for n in range(400)))
+    tidy(desk, max_waiting=400)
+    overview = read_overview(desk.store)
+    assert (overview.waiting_votes, overview.dropped_votes, list(overview.gaps)) == (
+        400,
+        800,
+        ["waiting votes"],
+    )
+    desk.reviews(review("w0-1"), review("w2-1"))
+    assert site.counts(["w0-1", "w2-1"]) == {"w0-1": (0, 0), "w2-1": (1, 1)}
+
+
+def test_a_delete_outlives_the_votes_that_wait_after_it(desk, site):
+    desk.reviews({"review_id": "r", "deleted": True})
+    desk.votes(vote("r", "ann"))
+    tidy(desk, patience=-1)
+    desk.reviews(review("r", updated_at=T0 - 1))
+    assert site.review("r") == {}
+
+
+def test_a_delete_leaves_only_times(desk, site):
+    desk.reviews(review("r", "only-item", title="secret", category="secret", author_id="ann", text="secret"))
+    desk.votes(vote("r", "bob"))
+    desk.refresh()
+    assert b"secret" in desk.store.redis.get(desk.store.state("review:r"))
+    desk.reviews({"review_id": "r", "deleted": True})
+    assert b"secret" not in desk.store.redis.get(desk.store.state("review:r"))
+    assert private_keys(site, "r") == ["review"]
+    assert not list(site.redis.scan_iter(site.key("*only-item"), 10_000))
+
+
+def test_a_late_delete_purges_the_older_ballots_and_keeps_the_newer(desk, site):
+    desk.reviews(review("r", updated_at=T0))
+    desk.votes(*(vote("r", f"old{n}", n % 2 == 0, voted_at=T0 + 1) for n in range(1000)))
+    desk.votes(vote("r", "new", voted_at=T0 + 9))
+    desk.reviews({"review_id": "r", "deleted": True, "updated_at": T0 + 5})
+    tidy(desk)
+    assert (
+        site.redis.hlen(site.key("state:ballots:r"))
+        == site.redis.zcard(site.key("state:ballot-index:r"))
+        == 1
+    )
+    assert desk.ledger.waiting == 1
+    desk.reviews(review("r", updated_at=T0 + 6))
+    assert site.counts(["r"]) == {"r": (1, 1)}
+
+
+def test_one_voter_on_everything_is_counted_but_not_learned_from(desk, site):
+    ids = [f"r{n}" for n in range(500)]
+    desk.reviews(*map(review, ids))
+    desk.votes(
+        *(v for n, i in enumerate(ids) for v in (vote(i, f"reader{n % 100}"), vote(i, "zealot", False)))
+    )
+    assert set(site.counts(ids).values()) == {(1, 2)}
+    learned = [desk.record(i) for i in ids]
+    assert sum(record.helpful for record in learned) == 500
+    assert sum(record.total - record.helpful for record in learned) == 100
+
+
+def test_a_few_voters_who_all_vote_on_everything_are_learned_from(desk):
+    desk.reviews(*(review(f"r{n}") for n in range(200)))
+    desk.votes(*(vote(f"r{n}", voter) for n in range(200) for voter in "abc"))
+    assert desk.record("r199").total == 3
+
+
+def test_an_up_vote_never_lowers_a_score_and_no_count_takes_it_to_0_or_1(desk, site):
+    desk.reviews(review("r"))
+    scores = []
+    for voter in range(30):
+        desk.votes(vote("r", voter))
+        scores.append(float(site.review("r")["score"]))
+    assert scores == sorted(set(scores))
+    for helpful, score in ((0, "0.000001"), (4_000_000_000, "0.999999")):
+        desk.votes({"review_id": "r", "helpful_votes": helpful, "total_votes": 4_000_000_000})
+        assert (site.review("r")["score"], site.review("r")["total_votes"]) == (score, "4000000000")
+
+
+def test_only_the_owner_at_the_stored_offset_may_write(desk, site):
+    batch, offsets = desk.batch(desk.records("reviews", [review("r")])), {("reviews", 0): 1}
+    before = dict(desk.ledger.positions)
+    desk.ledger.apply(desk.batch([]), offsets, desk.live, 0)
+    after, desk.ledger.positions = desk.ledger.positions, before
+    with pytest.raises(Refused, match="reviews/0"):
+        desk.ledger.apply(batch, offsets, desk.live, 0)
+    desk.ledger.positions = after
+    assert Desk(site).ledger.positions["reviews", 0].offset == 1
+    with pytest.raises(Refused, match="another worker took it"):
+        desk.ledger.apply(batch, offsets, desk.live, 0)
+    assert site.review("r") == {}
+
+
+def test_a_strangers_key_in_the_way_costs_nothing_once_it_is_gone(desk, site):
+    desk.reviews(review("a"), review("b", "tent"))
+    batch = desk.batch(desk.records("votes", [vote("a", "ann"), vote("b", "ann")]))
+    site.redis.set(site.key("buried:tent"), "in the way")
+    with pytest.raises(ResponseError, match="WRONGTYPE"):
+        desk.ledger.apply(batch, {("votes", 0): 2}, desk.live, 0)
+    site.redis.delete(site.key("buried:tent"))
+    desk.ledger.apply(batch, {("votes", 0): 2}, desk.live, 0)
+    assert site.counts("ab") == {"a": (1, 1), "b": (1, 1)}
