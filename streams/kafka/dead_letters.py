@@ -9,7 +9,7 @@ from typing import Any
 from kafka import TopicPartition
 from kafka.errors import AuthorizationError, KafkaError, MessageSizeTooLargeError
 
-from streams.errors import ReqeError, Unavailable
+from streams.errors import Unavailable
 from streams.kafka.clients import Cluster, describe
 from streams.kafka.source import KafkaRecord
 
@@ -52,7 +52,7 @@ class DeadLetterWriter:
                 sent = [(failure, self._send(*failure, *cut)) for failure in failures]
                 failures = [failure for failure, future in sent if not _fitted(future)]
             except AuthorizationError:
-                raise ReqeError(f"Kafka's user may not write to {self._topic}") from None
+                raise
             except KafkaError as error:
                 raise Unavailable(f"{self._topic} does not take dead letters: {error}") from None
             if not failures:

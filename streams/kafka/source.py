@@ -34,6 +34,8 @@ class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
         self.assignments: SimpleQueue[list[Partition]] = SimpleQueue()
 
     def on_partitions_revoked(self, revoked: Iterable[Partition]) -> None:
+        # Or the client forgets a join that new metadata set off, if it ends between two polls.
+        self._consumer._coordinator.request_rejoin()
         self.assignments.put([])
 
     on_partitions_lost = on_partitions_revoked

@@ -133,7 +133,7 @@ def _open(options: Options, prefix: str) -> Store:
 
 
 def _client(options: Options) -> redis.Redis:
-    defaults: Options = {"socket_timeout": 5, "socket_connect_timeout": 5}
+    defaults: Options = {"socket_timeout": 5, "socket_connect_timeout": 5, "driver_info": None}
     # A retried call could be applied twice, and a failed one tells the caller to read its position again.
     fixed: Options = {"retry": Retry(NoBackoff(), 0), "protocol": 2, "decode_responses": False}
     return redis.Redis.from_pool(redis.ConnectionPool(**defaults | options | fixed))

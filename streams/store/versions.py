@@ -33,11 +33,10 @@ def checksum(model: bytes) -> str:
 
 def read_versions(store: Store) -> tuple[Live, list[Version]]:
     """What is live, and the versions that are kept, newest first."""
-    read = store.redis.pipeline()
-    read.hget(store.public("status"), "model").hget(store.state("site"), "epoch").hgetall(
-        store.state("versions")
-    )
-    version, epoch, kept = read.execute()
+    # No MULTI, which a full Redis refuses. In this order, a publish in between costs only some rescoring.
+    read = store.redis.pipeline(transaction=False)
+    read.hget(store.state("site"), "epoch").hget(store.public("status"), "model")
+    epoch, version, kept = read.hgetall(store.state("versions")).execute()
     versions = [_version(int(number), described) for number, described in kept.items()]
     return Live(int(version or 0), int(epoch or 0)), sorted(versions, key=lambda v: -v.number)
 

@@ -63,6 +63,8 @@ class LiveModel:
             # Compared whole: after Redis loses data, a number can come to mean another model.
             if not candidates or candidates[0] != self._loaded_for:
                 search = newest_readable(store, candidates)
+                if search.model is None and read_versions(store)[0] != live:
+                    raise Refused("the live model changed while it was read")
                 if search.model is None:
                     raise none_readable()
                 self._version, self._model, self._loaded_for = search.version, search.model, candidates[0]
