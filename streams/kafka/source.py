@@ -13,6 +13,7 @@ from streams.kafka.clients import Cluster, describe
 from streams.partitions import Extent, Partition
 
 _POLL_INTERVAL_MS = 120_000  # how long a stuck worker keeps its partitions
+_JOIN_MS = 3_000
 # A rebalance can take a partition away between any two calls, and `new_assignment` then says so.
 _REVOKED = (IllegalStateError, KeyError, ValueError)
 
@@ -109,6 +110,10 @@ class Source:
             self._consumer.resume(*offsets)
 
     def poll(self, seconds: float) -> dict[Partition, list[KafkaRecord]]:
+        # The client throws away a join that ends between two polls, and sets off another for the whole group.
+        group = self._consumer._coordinator
+        if group.need_rejoin() and not group.ensure_active_group(timeout_ms=_JOIN_MS):
+            return {}
         records: dict[Partition, list[KafkaRecord]] = self._consumer.poll(seconds * 1000)
         return records
 

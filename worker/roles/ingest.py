@@ -57,11 +57,11 @@ class Ingest:
         if (partitions := self._source.new_assignment()) is not None:
             self._take_over(partitions)
             return Turn.JOINING
+        if surveying := monotonic() >= self._next_survey:
+            self._survey()
         if not self._joined:
             return Turn.JOINING
         offsets = {partition: records[-1].offset + 1 for partition, records in polled.items()}
-        if surveying := monotonic() >= self._next_survey:
-            self._survey()
         if surveying or not polled:  # quiet partitions too: that notices a Redis that lost data
             offsets = self._source.positions(self._ledger.positions) | offsets
         with self._shared.metrics.timing("ingest", bool(polled)):

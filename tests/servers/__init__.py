@@ -1,0 +1,1 @@
+"""Private servers on free loopback ports, for tests that break or reconfigure them."""
