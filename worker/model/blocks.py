@@ -100,14 +100,12 @@ def _transposed_times(
 
 @kernel
 def _compact(columns: Keys, places: Keys, used: Keys, compact: Keys) -> int:
-    """Keeps the columns in order, so that reading and writing their weights moves forward through memory."""
-    for column in columns:
-        places[column] = 1
-    count = 0
-    for column in range(len(places)):
-        present = places[column]
-        used[count], places[column] = column, count
-        count += int(present)
-    for at in range(len(columns)):
-        compact[at] = places[columns[at]]
-    return count
+    """`places` holds each column's new number plus one, or 0 if it has not come up yet."""
+    count = np.uint32(0)
+    for at, column in enumerate(columns):
+        is_new = places[column] == 0
+        used[count] = column
+        count += np.uint32(is_new)
+        places[column] = count if is_new else places[column]
+        compact[at] = places[column] - 1
+    return int(count)

@@ -75,8 +75,12 @@ def _head_logits(recipe: Recipe, signals: Signals, lane_logits: Floats, side: Fl
 
 
 def _leverage(block: Block, idle: Singles, curvature: float, penalty: float) -> Singles:
-    """xᵀH⁻¹x: how far a review's own error moves its logit. Only the Hessian's diagonal is estimated."""
+    """xᵀH⁻¹x: how far a review's own error moves its logit, from an estimate of the Hessian's diagonal.
+
+    The diagonal counts features that go together as if each acted alone. That overstates the common
+    ones, so each is discounted by how far the data outweighs the penalty.
+    """
     squared = Block(block.starts, block.columns, np.square(block.values))
     in_batch = squared.transposed_times(np.ones((len(block.starts) - 1, 1), np.float32), len(idle))
     diagonal = np.float32(penalty) + np.float32(curvature) * in_batch / idle[:, None]
-    return squared.times(np.reciprocal(diagonal))
+    return squared.times(np.float32(penalty) / np.square(diagonal))

@@ -1,0 +1,15 @@
+import pytest
+
+from tests.model.sites import export
+from worker.model.learner import fit
+from worker.model.options import Options
+
+
+@pytest.fixture(scope="session")
+def history():
+    return export(3000)[0]
+
+
+@pytest.fixture(scope="session")
+def model(history):
+    return fit(history, Options())
