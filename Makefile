@@ -1,18 +1,32 @@
 PYTHON ?= python3
 SERVERS := deploy/local/servers.sh
+NEED := deploy/local/need.sh
+EXTRAS := research,report,tables
+LOWEST := .local/lowest
 export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/.local/tools/bin
 
-.PHONY: help install up down demo lint test chaos bench
+.PHONY: help install tools up down demo lint test chaos bench lock package-check bounds-check
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-8s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' Makefile
 
 install: .venv/installed ## Create .venv with reqe, its extras and the development tools
 
 .venv/installed: pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --editable '.[research,report,tables,dev]'
+	.venv/bin/pip install --quiet --editable '.[$(EXTRAS),dev]'
 	touch $@
+
+tools: ## Install the programs that the tests run, if they are missing
+	@$(NEED) redis-server redis-server redis-server
+	@$(NEED) redis-cli redis-tools redis-server
+	@$(NEED) openssl openssl openssl
+	@$(NEED) prometheus prometheus prometheus
+	@$(NEED) promtool promtool prometheus
+	@$(NEED) chromium chromium
+	@$(NEED) node nodejs nodejs
+	@$(NEED) npm npm nodejs
+	@test -d .local/node/node_modules/redis || npm install --silent --prefix .local/node redis@5
 
 up: ## Start Kafka on 127.0.0.1:19092 and Redis on 127.0.0.1:16379
 	@$(SERVERS) up
@@ -28,11 +42,26 @@ lint: install ## Check style and types
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 
-test: lint ## Lint, type-check and run the tests
+test: lint tools ## Lint, type-check and run the tests
 	$(SERVERS) with pytest
 
-chaos: install ## Run the long fault tests
+chaos: install tools ## Run the long fault tests
 	$(SERVERS) with pytest -m chaos
 
 bench: install ## Measure speed and memory, on generated reviews or on FILE=reviews.jsonl
 	$(SERVERS) with python -m benchmarks $(FILE)
+
+lock: install ## Renew requirements.lock with the newest versions
+	.venv/bin/uv pip compile pyproject.toml --quiet --upgrade --universal --python-version 3.11 \
+		--generate-hashes --custom-compile-command 'make lock' --output-file requirements.lock
+
+package-check: install ## Install reqe as users do and run it; check the Compose file and the systemd unit
+	@$(NEED) docker-compose '' docker-compose
+	@$(NEED) systemd-analyze systemd
+	$(SERVERS) with pytest -m package
+
+bounds-check: install tools ## Run the tests, or TESTS=..., with the oldest allowed dependencies
+	.venv/bin/uv venv --quiet --clear --python $(PYTHON) $(LOWEST)
+	.venv/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[$(EXTRAS)]'
+	.venv/bin/uv pip install --quiet --python $(LOWEST) --editable '.[dev]'
+	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(SERVERS) with $(LOWEST)/bin/pytest $(TESTS)
