@@ -4,6 +4,7 @@ import os
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
@@ -84,7 +85,7 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _agree(self) -> "Settings":
-        topics = [*self.reviews_topics, *self.votes_topics, self.dead_letters]
+        topics = [*self.reviews_topic, *self.votes_topic, self.dead_letters]
         if len(set(topics)) < len(topics):
             raise ValueError("the reviews, votes and dead-letter topics must all differ")
         # A password or certificate that is silently unused would leave traffic open that seems closed.
@@ -94,23 +95,20 @@ class Settings(BaseSettings):
             raise ValueError("REQE_KAFKA_PASSWORD needs REQE_KAFKA_SASL")
         if (self.kafka_ca or self.kafka_certificate) and not self.kafka_security.endswith("SSL"):
             raise ValueError("Kafka certificates need REQE_KAFKA_SECURITY=SSL or SASL_SSL")
+        if self.kafka_key and not self.kafka_certificate:
+            raise ValueError("REQE_KAFKA_KEY needs REQE_KAFKA_CERTIFICATE")
+        if (self.kafka_sasl == "OAUTHBEARER") != (self.kafka_token_provider is not None):
+            raise ValueError("REQE_KAFKA_SASL=OAUTHBEARER and REQE_KAFKA_TOKEN_PROVIDER go together")
+        by_password = (self.kafka_sasl or "").startswith(("PLAIN", "SCRAM"))
+        if by_password and not (self.kafka_username and self.kafka_password):
+            raise ValueError(f"{self.kafka_sasl} needs REQE_KAFKA_USERNAME and REQE_KAFKA_PASSWORD")
         return self
-
-    @property
-    def reviews_topics(self) -> list[str]:
-        return self.reviews_topic
-
-    @property
-    def votes_topics(self) -> list[str]:
-        return self.votes_topic
 
     @property
     def dead_letters(self) -> str:
         return self.dead_letter_topic or f"{self.group}.dead-letters"
 
     def kafka(self) -> "Cluster":
-        from pkgutil import resolve_name
-
         from streams.kafka.clients import Cluster
 
         security = {
@@ -118,8 +116,7 @@ class Settings(BaseSettings):
             "sasl_mechanism": self.kafka_sasl,
             "sasl_plain_username": self.kafka_username,
             "sasl_plain_password": _reveal(self.kafka_password),
-            "sasl_oauth_token_provider": self.kafka_token_provider
-            and resolve_name(self.kafka_token_provider)(),
+            "sasl_oauth_token_provider": self.kafka_token_provider and _provider(self.kafka_token_provider),
             "ssl_cafile": self.kafka_ca,
             "ssl_certfile": self.kafka_certificate,
             "ssl_keyfile": self.kafka_key,
@@ -135,6 +132,13 @@ class Settings(BaseSettings):
         from worker.model.options import Options
 
         return Options(votes=self.votes, use_ratings=self.use_ratings)
+
+
+def _provider(name: str) -> object:
+    try:
+        return resolve_name(name)()
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise ReqeError(f"REQE_KAFKA_TOKEN_PROVIDER: cannot make a provider of {name}: {error}") from None
 
 
 def _reveal(secret: SecretStr | None) -> str | None:

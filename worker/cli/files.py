@@ -174,9 +174,9 @@ def import_files(
         surveys = [_survey(file, tally) for file in opened]
         say(str(tally))
         cluster = settings.kafka()
-        cluster.create_missing([*settings.reviews_topics, *settings.votes_topics], KEEP_FOR_GOOD)
+        cluster.create_missing([*settings.reviews_topic, *settings.votes_topic], KEEP_FOR_GOOD)
         for file, (rows, newest) in zip(opened, surveys, strict=True):
-            topic = (settings.votes_topics if file.holds_votes else settings.reviews_topics)[0]
+            topic = (settings.votes_topic if file.holds_votes else settings.reviews_topic)[0]
             time = newest if stated_time is None else stated_time
             sent = send_events(cluster, topic, progress(file.events(Tally()), "Sending", rows), time)
             say(f"{file.name}: {sent:,} sent to {topic}, {_describe_dating(time)}")
