@@ -1,0 +1,82 @@
+"""The manual's examples, against real servers."""
+
+import json
+import random
+import re
+import sys
+
+import pytest
+
+from streams.ranking import KAPPA
+from tests.docs.pages import ROOT, blocks, check_console, check_program, first_column, run, text_of
+from tests.servers.redis_server import Redis
+from tests.site import Site
+
+SEND, PAGE = blocks("integration.md", "python")
+PYTHON = [sys.executable, "-"]
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    """Has applied the manual's events. Its Redis is its own, so its keys are exactly those of the manual."""
+    folder = tmp_path_factory.mktemp("manual")
+    with Redis(folder) as server, Site(folder, redis_url=server.url, prefix="reqe") as site:
+        site.create_topics()
+        source = SEND.replace('"reviews"', repr(site.reviews_topic))
+        check_program(PYTHON, source.replace('"votes"', repr(site.votes_topic)), site.env())
+        [merged] = blocks("events.md", "jsonl")
+        review, *votes = map(json.loads, merged.splitlines())
+        random.Random(0).shuffle(votes)
+        site.send_votes(votes)
+        site.send_reviews([review])
+        site.drain("ingest", "refresh")
+        yield site
+
+
+def test_reading_with_redis_cli(shop):
+    [session] = blocks("integration.md", "console")
+    check_console(session, shop.env())
+
+
+def test_paging_in_python(shop):
+    check_program(PYTHON, PAGE, shop.env())
+
+
+def test_sorting_in_node(shop):
+    [source] = blocks("integration.md", "js")
+    # `make tools` puts the redis package there.
+    check_program(["node", "--input-type=module"], source, shop.env(), cwd=ROOT / ".local/node")
+
+
+def test_the_merge_example_has_the_counts_it_claims(shop):
+    claimed = re.search(r"`a` with (\d+) helpful votes of (\d+)", text_of("events.md"))
+    assert shop.counts("a") == {"a": tuple(map(int, claimed.groups()))}
+
+
+def test_the_public_keys_and_fields_are_those_listed(shop):
+    public = {":".join(key.split(":")[:2]) for key in shop.redis.scan_iter()} - {"reqe:state"}
+    assert public == {key.partition(":<")[0] for key in first_column("events.md", "Redis keys")}
+    assert set(shop.review("r1")) == first_column("events.md", "A review's hash")
+    assert f"({KAPPA} × `predicted` + `helpful_votes`) / ({KAPPA} + `total_votes`)" in text_of("events.md")
+
+
+def test_a_misspelt_setting(shop):
+    [session] = blocks("settings.md", "console")
+    check_console(session, shop.env())
+
+
+def test_a_restored_backup_reads_on_from_its_offsets(shop, tmp_path):
+    restored = Redis(tmp_path, "appendonly no")
+    [backup] = [block for block in blocks("operations.md", "sh") if "--rdb" in block]
+    run(["bash", "-c", backup], shop.env(), cwd=tmp_path, check=True)
+    (tmp_path / "reqe.rdb").rename(restored.folder / "dump.rdb")
+    shop.send_votes([{"review_id": "r1", "voter_id": "late", "helpful": True}])
+
+    with restored:
+        assert restored.client.hget("reqe:review:r1", "total_votes") == "20"
+        restored.client.config_set("appendonly", "yes")
+        log = shop.drain("ingest", redis_url=restored.url, log_format="json").stderr
+        assert restored.client.hget("reqe:review:r1", "total_votes") == "21"
+
+    [shown] = blocks("metrics.md", "json")
+    assert {tuple(json.loads(line)) for line in log.splitlines()} == {tuple(json.loads(shown))}
