@@ -1,0 +1,69 @@
+"""Puts the figures, charts and quoted reviews together as one HTML page."""
+
+from base64 import b64encode
+from datetime import UTC, datetime
+from hashlib import sha256
+from importlib.resources import files
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from streams import ranking
+from worker.model.options import Options
+from worker.printing import printable
+from worker.report import accuracy, cards, charts, shares, topic_map
+from worker.report.snapshot import Snapshot
+from worker.research import buried
+from worker.research.parallel import Progress
+
+
+def render(site: Snapshot, source: str, item: str | None, options: Options, progress: Progress) -> str:
+    """`source` names where the reviews came from, and `item` is the one that the page opens on."""
+    item_pages = cards.item_pages(site, item)  # before the long work, since the item may be unknown
+    sample = accuracy.draw_sample(site, options.seed)
+    script = _asset("report.js")
+    template = _environment().get_template("report.html")
+    return template.render(
+        source=printable(source),
+        day=datetime.now(UTC).date(),
+        site=site,
+        has_ratings=not np.isnan(site.ratings).all(),
+        items_without_page=int(shares.lacks_first_page(site).sum()),
+        bands=shares.vote_bands(site),
+        first_pages=shares.compare_first_pages(site),
+        item_pages=item_pages,
+        best_buried=cards.best_buried(site),
+        bubbles=topic_map.lay_out(site.model),
+        sample=sample,
+        accuracy=accuracy.measure(site, sample, options, progress),
+        style=_asset("report.css"),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("worker.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(charts=charts, ranking=ranking, protocol=buried)
+    environment.filters.update(percent=_percent, thousands="{:,}".format, counted=_counted)
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("worker.report") / "templates" / name).read_text("utf-8"))
+
+
+def _percent(share: float) -> str:
+    """Whole percents, except where rounding would pass for none or all."""
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)

@@ -1,0 +1,147 @@
+"""A site as the report sees it, from a file or from Redis: numbers for every review, and texts on demand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from itertools import chain
+
+import numpy as np
+
+from streams.columns import Flags, Floats, Reviews, Rows
+from streams.errors import ReqeError
+from streams.ranking import EXPLICIT_VOTES, blend
+from streams.store.connection import Store
+from streams.store.context import stored_reviews
+from streams.store.layout import MAX_BATCH
+from streams.store.overview import read_overview
+from streams.store.scores import all_ids, read_scores
+from worker.model.learner import fit
+from worker.model.model import Model
+from worker.model.options import Options
+from worker.report.orders import first_pages, places, places_by_score
+from worker.research.parallel import Progress
+from worker.roles.live_model import LiveModel
+
+_PREDICT_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Every array has a row per review."""
+
+    model: Model
+    version: int | None  # of the live model, and None for one that was trained on a file
+    item_names: list[str]
+    ids: list[str]
+    item: Rows  # an index into `item_names`
+    ratings: Floats
+    created: Floats
+    helpful: Floats
+    total: Floats
+    score: Floats
+    place_by_score: Rows
+    critical: Flags
+    on_first_page: Flags
+    fetch: Callable[[Rows], Reviews]  # whole reviews, without any that have left Redis meanwhile
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def buried(self) -> Flags:
+        return self.total < EXPLICIT_VOTES
+
+    @cached_property
+    def item_sizes(self) -> Rows:
+        return np.bincount(self.item)
+
+    @cached_property
+    def place_by_votes(self) -> Rows:
+        """The usual order today: most helpful votes first, then the newest."""
+        return places(self.item, self.helpful, self.created)
+
+
+def of_reviews(reviews: Reviews, options: Options, progress: Progress) -> Snapshot:
+    """Trains and scores as `reqe score` does."""
+    model = fit(reviews, options)
+    slices = np.split(np.arange(len(reviews)), range(_PREDICT_ROWS, len(reviews), _PREDICT_ROWS))
+    predicted = [
+        model.predict(reviews.take(rows)).predicted for rows in progress(slices, "Scoring", len(slices))
+    ]
+    score = blend(np.concatenate(predicted), reviews.helpful, reviews.total)
+    numbers: dict[str, int] = {}
+    item = np.array([numbers.setdefault(name, len(numbers)) for name in reviews.items], np.intp)
+    place = places_by_score(item, score, reviews.ids)
+    critical = model.background.scale.is_critical(reviews.ratings, reviews.item_mean)
+    return Snapshot(
+        model=model,
+        version=None,
+        item_names=list(numbers),
+        ids=reviews.ids,
+        item=item,
+        ratings=reviews.ratings,
+        created=reviews.created,
+        helpful=reviews.helpful,
+        total=reviews.total,
+        score=score,
+        place_by_score=place,
+        critical=critical,
+        on_first_page=first_pages(item, place, critical),
+        fetch=reviews.take,
+    )
+
+
+def of_store(store: Store, options: Options, progress: Progress) -> Snapshot:
+    """The published scores and first pages. The store must stay open for `fetch`."""
+    live, model = LiveModel(options).current(store)
+    ids: list[str] = []
+    numbers: dict[str, int] = {}
+    tables = []
+    for some_ids in progress(all_ids(store), "Reading", read_overview(store).reviews / MAX_BATCH):
+        rows = []
+        for review in read_scores(store, some_ids):
+            record, votes = review.record, (review.helpful_votes, review.total_votes)
+            number = numbers.setdefault(record.item, len(numbers))
+            ids.append(record.id)
+            rows.append((number, record.rating, record.created, *votes, review.score))
+        tables.append(np.array(rows).reshape(-1, 6))
+    if not ids:
+        raise ReqeError(f"Redis holds no reviews under the prefix {store.prefix}: give a FILE, or `reqe run`")
+    item_column, ratings, created, helpful, total, score = np.vstack(tables).T
+    item, published = item_column.astype(np.intp), _published_pages(store, list(numbers))
+    with np.errstate(invalid="ignore"):  # an item with no rating has no mean
+        means = np.bincount(item, np.nan_to_num(ratings)) / np.bincount(item, ~np.isnan(ratings))
+    return Snapshot(
+        model=model,
+        version=live.version,
+        item_names=list(numbers),
+        ids=ids,
+        item=item,
+        ratings=ratings,
+        created=created,
+        helpful=helpful,
+        total=total,
+        score=score,
+        place_by_score=places_by_score(item, score, ids),
+        critical=model.background.scale.is_critical(ratings, means[item]),
+        on_first_page=np.array([review_id in published for review_id in ids]),
+        fetch=partial(_fetch_stored, store, ids),
+    )
+
+
+def _published_pages(store: Store, items: list[str]) -> set[str]:
+    ids: set[str] = set()
+    for start in range(0, len(items), MAX_BATCH):
+        read = store.redis.pipeline(transaction=False)
+        for item in items[start : start + MAX_BATCH]:
+            read.zrange(store.public(f"top:{item}"), 0, -1)
+        ids.update(map(bytes.decode, chain.from_iterable(read.execute())))
+    return ids
+
+
+def _fetch_stored(store: Store, ids: list[str], rows: Rows) -> Reviews:
+    slices = np.split(rows, range(MAX_BATCH, len(rows), MAX_BATCH))
+    parts = [stored_reviews(store, [ids[row] for row in some])[0] for some in slices]
+    columns = ([getattr(part, field.name) for part in parts] for field in fields(Reviews))
+    joined = (list(chain(*c)) if isinstance(c[0], list) else np.concatenate(c) for c in columns)
+    return Reviews(*joined)  # type: ignore[arg-type]
