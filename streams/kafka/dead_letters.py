@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from kafka import TopicPartition
-from kafka.errors import AuthorizationError, KafkaError, MessageSizeTooLargeError
+from kafka.errors import AuthorizationError, KafkaError, KafkaTimeoutError, MessageSizeTooLargeError
 
 from streams.errors import Unavailable
 from streams.kafka.clients import Cluster, describe
@@ -16,7 +16,7 @@ from streams.kafka.source import KafkaRecord
 # How much of a key and of a value is kept: all that fits Kafka's default limit, a sample, or nothing.
 _CUTS = ((4_096, 1_000_000), (256, 256), (0, 0))
 _REASON_CHARACTERS = 200
-_WAIT_SECONDS = 30
+_WAIT_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class DeadLetterWriter:
                 failures = [failure for failure, future in sent if not _fitted(future)]
             except AuthorizationError:
                 raise
+            except KafkaTimeoutError:
+                raise Unavailable(f"Kafka does not answer: a write to {self._topic} timed out") from None
             except KafkaError as error:
                 raise Unavailable(f"{self._topic} does not take dead letters: {error}") from None
             if not failures:

@@ -1,7 +1,7 @@
 """Connects to the Redis primary that holds a prefix, and runs scripts there."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cache
 from hashlib import sha1
 from importlib.resources import files
@@ -94,8 +94,12 @@ def connect(url: str, password: str | None, prefix: str) -> Store:
     address = parse_address(url, password)
     *others, last = address.places
     for place in others:
-        with suppress(redis.ConnectionError, redis.TimeoutError, Unavailable):
+        try:
             return _connect_through(place, address, prefix)
+        except redis.AuthenticationError:  # one of its connection errors, which a dead last place would hide
+            raise
+        except (redis.ConnectionError, redis.TimeoutError, Unavailable):
+            continue
     return _connect_through(last, address, prefix)
 
 

@@ -2,6 +2,7 @@
 
 import random
 import signal
+import statistics
 import sys
 import time
 from pathlib import Path
@@ -53,25 +54,26 @@ def test_ingest_workers_split_the_partitions_and_outlive_a_kill(site, traffic):
 @pytest.mark.timeout(1500)
 def test_fifty_kills_in_one_stream(site):
     rng, traffic, takeovers = random.Random(0), Traffic(site, reviews_a_second=10), []
-    workers = [site.start(), site.start()]
+    workers = [site.start() for _ in range(3)]
     with traffic:
         eventually(lambda: site.overview().model, 120)
-        for _ in range(50):
+        for _ in range(25):
             for worker in workers:
                 worker.wait_ready()
-            wait_shared_by(site, 2)
+            wait_shared_by(site, 3)
             time.sleep(rng.random())
-            traffic.wait_in_flight()
-            before, model = owners(site), site.overview().model
-            workers.pop(rng.randrange(2)).kill()
-            killed_at = time.monotonic()
-            workers.append(site.start())
+            before, model, killed_at = owners(site), site.overview().model, []
+            for _ in range(2):  # two at a time halves the waiting
+                traffic.wait_in_flight()
+                workers.pop(rng.randrange(len(workers))).kill()
+                killed_at.append(time.monotonic())
+            workers += site.start(), site.start()
             eventually(lambda before=before: not before.items() & owners(site).items())
-            takeovers.append(time.monotonic() - killed_at)
+            takeovers.append(time.monotonic() - killed_at[0])
             assert site.overview().model >= model
     traffic.assert_exact()
     wait_settled(site)
-    print(f"takeover: median {sorted(takeovers)[25]:.1f} s, longest {max(takeovers):.1f} s")
+    print(f"takeover: median {statistics.median(takeovers):.1f} s, longest {max(takeovers):.1f} s")
     assert max(takeovers) < 15
     resumed = [
         int(line.split()[-1]) for daemon in site.daemons for line in daemon.lines("Training from model")

@@ -138,6 +138,12 @@ def test_each_of_them_is_needed_and_named(site, login, missing):
     assert name in last_line
 
 
+def test_a_dead_letter_topic_that_may_not_be_created_is_named(site, login):
+    grant(site, {"write": (ACLOperation.WRITE, ResourceType.TOPIC, "letters")})
+    with pytest.raises(ReqeError, match="create the Kafka topic letters"):
+        Settings(**login("SSL")).kafka().create_missing(["letters"], {})
+
+
 @pytest.mark.parametrize("protocol", ["SASL_SSL", "SASL_PLAINTEXT"])
 @pytest.mark.parametrize("mechanism", ["PLAIN", *SCRAM])
 def test_a_wrong_password_is_no_reason_to_wait(kafka, login, protocol, mechanism):

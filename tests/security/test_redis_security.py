@@ -11,6 +11,7 @@ from redis import RedisError
 from streams.errors import ReqeError, Unavailable
 from streams.store.connection import connect
 from tests.faults.traffic import Traffic
+from tests.servers.process import free_port
 from tests.servers.redis_server import Redis, Sentinel
 from tests.site import Site, eventually
 from worker.daemon.failures import explain_failure
@@ -56,14 +57,14 @@ def refusal(url, password=PASSWORD):
     return str(failure)
 
 
-def test_every_role_and_command_works_over_tls_with_the_documented_permissions(tmp_path, server, tls):
+def test_every_role_works_over_tls_with_the_documented_permissions(tmp_path, server, tls):
     (secret := tmp_path / "password").write_text(PASSWORD + "\n")
     login = {"redis_url": tls_url(server, tls), "redis_password_file": secret}
     with Site(tmp_path, redis_url=server.url, prefix="reqe") as site:
         traffic = Traffic(site.create_topics()).send(60)
         output = site.drain(**login).stderr
-        for command in (["status", "--acknowledge"], ["export", "--out=-"], ["model", "rollback", "0"]):
-            done = site.reqe(*command, **login)
+        for command in ("status --acknowledge", "export --out=-", "top kettle-1", "model rollback 0"):
+            done = site.reqe(*command.split(), **login)
             output += done.stdout + done.stderr
         traffic.assert_exact()
     assert "Published model" in output
@@ -102,6 +103,9 @@ def test_a_command_that_a_script_may_not_run_stops_the_daemon(tmp_path, server):
 
 def test_a_wrong_login_is_no_reason_to_wait(server):
     assert "refused the login" in refusal(f"redis://reqe:{WRONG_PASSWORD}@{server.address}")
+    assert "refused the login" in refusal(
+        f"redis://reqe@{server.address},127.0.0.1:{free_port()}", WRONG_PASSWORD
+    )
     assert "percent-encoded" in refusal(f"redis://reqe:{PASSWORD}@{server.address}")
     assert "lacks a permission" in refusal(f"redis://site@{server.address}")
     server.client.config_set("requirepass", PASSWORD)

@@ -72,7 +72,9 @@ class Runner(Thread):
             turn = role.step(finishing)
             if turn is Turn.DONE:
                 return
-            if not self.ready and turn is not Turn.JOINING:
+            if turn is Turn.JOINING:
+                steady_at = inf
+            elif not self.ready:
                 # A role that fails at the same event every time gets through a few empty steps first.
                 steady_at = min(steady_at, started + (_STEADY_SECONDS if self._backoff else 0))
                 if started >= steady_at:
