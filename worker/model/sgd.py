@@ -83,4 +83,4 @@ def _leverage(block: Block, idle: Singles, curvature: float, penalty: float) -> 
     squared = Block(block.starts, block.columns, np.square(block.values))
     in_batch = squared.transposed_times(np.ones((len(block.starts) - 1, 1), np.float32), len(idle))
     diagonal = np.float32(penalty) + np.float32(curvature) * in_batch / idle[:, None]
-    return squared.times(np.float32(penalty) / np.square(diagonal))
+    return squared.times((penalty / np.square(diagonal)).astype(np.float32))
