@@ -24,6 +24,7 @@ def admin_of(site):
     return site.settings.kafka().admin()
 
 
+@pytest.mark.chaos
 def test_a_worker_waits_for_redis_then_kafka_then_its_topics(tmp_path, own_redis):
     own_redis.kill()
     with Site(tmp_path, redis_url=own_redis.url) as site, Proxy(BROKERS) as kafka:

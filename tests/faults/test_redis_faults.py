@@ -101,6 +101,7 @@ def test_a_full_or_read_only_redis_is_waited_for(site, own_redis, traffic):
     }
     daemon = site.start("ingest").wait_ready()
     with traffic:
+        eventually(lambda: site.overview().reviews)
         for cause, (begin, end) in outages.items():
             traffic.wait_in_flight()
             begin()
@@ -116,6 +117,7 @@ def test_a_full_or_read_only_redis_is_waited_for(site, own_redis, traffic):
     traffic.assert_exact()
 
 
+@pytest.mark.chaos
 def test_memory_that_runs_out_within_a_batch_leaves_no_half(site, own_redis, traffic):
     admin = own_redis.client
     traffic.send(400)
@@ -138,6 +140,7 @@ def test_an_eviction_policy_is_refused_though_config_is_blocked(tmp_path):
         assert server.client.dbsize() == 0
 
 
+@pytest.mark.chaos
 def test_sentinel_fails_over_to_a_lagging_replica(tmp_path, site, own_redis, traffic):
     with ExitStack() as servers:
         replica = servers.enter_context(Redis(tmp_path, f"replicaof 127.0.0.1 {own_redis.port}"))
@@ -162,6 +165,7 @@ def test_sentinel_fails_over_to_a_lagging_replica(tmp_path, site, own_redis, tra
         traffic.assert_exact()
 
 
+@pytest.mark.chaos
 def test_a_cluster_moves_the_prefixs_slot_under_load(tmp_path):
     with ExitStack() as stack:
         old, new = (stack.enter_context(ClusterNode(tmp_path)) for _ in range(2))

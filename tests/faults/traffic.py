@@ -42,10 +42,10 @@ class Traffic:
             events += ((site.reviews_topic, json.dumps(e).encode()) for e in self._review_events())
             events += ((site.votes_topic, json.dumps(self._vote()).encode()) for _ in range(24))
         self._random.shuffle(events)
-        for sent in [site.producer.send(topic, value) for topic, value in events]:
-            sent.get(120)
         self.sent += len(events)
         self.bad += 1
+        for sent in [site.producer.send(topic, value) for topic, value in events]:
+            sent.get(120)
         return self
 
     def applied(self):
