@@ -32,6 +32,13 @@ MEANINGS = {
     "author": "votes on the author's reviews",
     "category": "how this category's readers vote",
     "category_words": "the words, as this category's readers take them",
+    "structure": "length, parts of speech and sentiment",
+    "tfidf": "the site's commonest words",
+    "topic_sums": "how much it says on each topic",
+    "galc": "words of emotion, by GALC's list",
+    "liwc": "kinds of words, by LIWC's list",
+    "empath": "kinds of words, by Empath's list",
+    "inquirer": "kinds of words, by the General Inquirer's list",
     "own_votes": "takes out what its own votes taught the model",
 }
 _NOTICEABLE = 0.005  # a change in probability
@@ -39,7 +46,7 @@ _NOTICEABLE = 0.005  # a change in probability
 
 def explain(
     ctx: typer.Context,
-    review_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="A review in Redis.")] = None,
+    review_id: Annotated[str | None, typer.Argument(metavar="ID", help="A review in Redis.")] = None,
     text: Annotated[str | None, typer.Option(help="A draft to score instead. Nothing is stored.")] = None,
     title: Annotated[str | None, typer.Option(help="The draft's title.")] = None,
     rating: Annotated[float | None, typer.Option(help="The draft's rating, on the site's scale.")] = None,
@@ -126,17 +133,17 @@ def _print_explanation(explanation: "Explanation") -> None:
     print_table(["part", "log-odds", "so far", "from"], _running_total(explanation))
     if explanation.words:
         print()
-        print_table(["word", "log-odds"], ((word, f"{logit:+.3f}") for word, logit in explanation.words))
+        print_table(["word", "log-odds"], ((word, f"{logit:+z.3f}") for word, logit in explanation.words))
     if explanation.topics:
         print()
         rows = (
-            (t.number, f"{t.share:.0%}", f"{t.logit:+.3f}", " ".join(t.words)) for t in explanation.topics
+            (t.number, f"{t.share:.0%}", f"{t.logit:+z.3f}", " ".join(t.words)) for t in explanation.topics
         )
         print_table(["topic", "of the text", "log-odds", "words"], rows)
 
 
 def _running_total(explanation: "Explanation") -> Iterator[tuple[str, str, float, str]]:
-    """What every review starts from, then the largest parts first, each with the prediction up to there."""
+    """Where every review starts, then the largest parts, each with the prediction up to there."""
     import numpy as np
 
     from worker.model.model import probability
@@ -144,8 +151,8 @@ def _running_total(explanation: "Explanation") -> Iterator[tuple[str, str, float
     parts = explanation.parts
     names = sorted(filter(parts.get, parts), key=lambda n: (n != "prior", n != "baseline", -abs(parts[n])))
     for name, so_far in zip(names, probability(np.cumsum([parts[name] for name in names])), strict=True):
-        yield name, f"{parts[name]:+.3f}", so_far, MEANINGS[name]
-    yield "predicted", f"{explanation.logit:+.3f}", explanation.predicted, "the sum of the parts"
+        yield name, f"{parts[name]:+z.3f}", so_far, MEANINGS[name]
+    yield "predicted", f"{explanation.logit:+z.3f}", explanation.predicted, "the sum of the parts"
 
 
 def _summary(result: dict[str, Any], stored: "Scored | None") -> Iterator[str]:
@@ -154,10 +161,9 @@ def _summary(result: dict[str, Any], stored: "Scored | None") -> Iterator[str]:
     yield f"{model} predicts {predicted:.3f}, and {result['text_score']:.3f} from the title and text alone."
     if stored is None:
         return
-    helpful, total = stored.helpful_votes, stored.total_votes
     yield (
-        f"With {helpful:,} of {total:,} votes helpful, the score is "
-        f"({KAPPA} × {predicted:.3f} + {helpful}) / ({KAPPA} + {total}) = {result['score']:.3f}."
+        f"With its votes, the score is ({KAPPA} × {predicted:.3f} + {stored.helpful_votes} helpful) / "
+        f"({KAPPA} + {stored.total_votes} in all) = {result['score']:.3f}."
     )
     if abs(stored.predicted - predicted) >= _NOTICEABLE:
         cause = "this item's reviews as they were" if stored.model == result["model"] else "another model"
@@ -187,5 +193,5 @@ def topics(ctx: typer.Context, as_json: AsJson = False) -> None:
     if as_json:
         print_json([asdict(topic) for topic in found])
     else:
-        rows = ((t.number, f"{t.share:.1%}", f"{t.helpfulness:+.2f}", " ".join(t.words)) for t in found)
+        rows = ((t.number, f"{t.share:.1%}", f"{t.helpfulness:+z.2f}", " ".join(t.words)) for t in found)
         print_table(["topic", "share", "helpfulness", "words"], rows)

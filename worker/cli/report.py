@@ -16,7 +16,7 @@ def report(
     ctx: typer.Context,
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE]", help="As for `reqe score`. With none, the reviews in Redis."),
+        typer.Argument(metavar="FILE", help="As for `reqe score`. With none, the reviews in Redis."),
     ] = None,
     out: Annotated[
         str, typer.Option(metavar="HTML", help="Where to write; - is standard output.")

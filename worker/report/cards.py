@@ -23,7 +23,7 @@ class Card:
     item: str
     title: str
     text: str
-    rating: float | None
+    rating: str | None
     day: str | None
     helpful: int
     total: int | None  # None where there are up-votes only
@@ -81,6 +81,8 @@ def best_buried(site: Snapshot) -> list[Card]:
 
 def _cards(site: Snapshot, rows: Rows) -> list[Card]:
     reviews = site.fetch(rows)
+    ends = site.model.background.scale.ends
+    out_of = f"/{ends[1]:g}" if ends else ""
     row_of = {site.ids[row]: row for row in rows.tolist()}
     return [
         Card(
@@ -88,7 +90,7 @@ def _cards(site: Snapshot, rows: Rows) -> list[Card]:
             item=site.item_names[site.item[row]],
             title=excerpt(reviews.titles[at], TITLE_LENGTH),
             text=excerpt(reviews.texts[at], TEXT_LENGTH),
-            rating=None if isnan(site.ratings[row]) else float(site.ratings[row]),
+            rating=None if isnan(site.ratings[row]) else f"{site.ratings[row]:g}{out_of}",
             day=iso(site.created[row]).partition("T")[0] if site.created[row] else None,
             helpful=int(site.helpful[row]),
             total=None if reviews.up_only[at] or site.model.up_only else int(site.total[row]),

@@ -1,5 +1,6 @@
 """Puts the figures, charts and quoted reviews together as one HTML page."""
 
+import re
 from base64 import b64encode
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -17,6 +18,9 @@ from worker.report.snapshot import Snapshot
 from worker.research import buried
 from worker.research.parallel import Progress
 
+# HTML has no escape for these, and the page may be printed to a terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
 
 def render(site: Snapshot, source: str, item: str | None, options: Options, progress: Progress) -> str:
     """`source` names where the reviews came from, and `item` is the one that the page opens on."""
@@ -24,7 +28,7 @@ def render(site: Snapshot, source: str, item: str | None, options: Options, prog
     sample = accuracy.draw_sample(site, options.seed)
     script = _asset("report.js")
     template = _environment().get_template("report.html")
-    return template.render(
+    markup = template.render(
         source=printable(source),
         day=datetime.now(UTC).date(),
         site=site,
@@ -41,6 +45,7 @@ def render(site: Snapshot, source: str, item: str | None, options: Options, prog
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
+    return _CONTROL.sub("�", markup)
 
 
 def _environment() -> Environment:
