@@ -76,6 +76,12 @@ class Settings(BaseSettings):
 
     votes: Literal["auto", "both", "up-only"] = "auto"
     use_ratings: bool = True
+    preset: Literal["joint", "confident"] = "joint"
+    features: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []
+    confident_k: float = Field(2, gt=0, allow_inf_nan=False)
+    galc_file: Path | None = None
+    liwc_file: Path | None = None
+    inquirer_file: Path | None = None
     publish_seconds: float = Field(60, gt=0, allow_inf_nan=False)
     background_share: float = Field(0.5, gt=0, le=1)
 
@@ -129,9 +135,13 @@ class Settings(BaseSettings):
         return connect(self.redis_url.get_secret_value(), _reveal(self.redis_password), self.prefix)
 
     def model_options(self) -> "Options":
+        """Reads the word lists that the families need."""
+        from worker.model.choices import with_families
         from worker.model.options import Options
 
-        return Options(votes=self.votes, use_ratings=self.use_ratings)
+        options = Options(self.votes, self.use_ratings, preset=self.preset, k=self.confident_k)
+        files = {"galc": self.galc_file, "liwc": self.liwc_file, "inquirer": self.inquirer_file}
+        return with_families(options, self.features, files)
 
 
 def _provider(name: str) -> object:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from worker.cli.common import print_json, settings_of
+from worker.cli.model_flags import FeaturesOption, PresetOption
 
 
 class RoleName(StrEnum):
@@ -18,6 +19,8 @@ def run(
     ctx: typer.Context,
     role: Annotated[list[RoleName] | None, typer.Option(help="Run only this role. May be repeated.")] = None,
     drain: Annotated[bool, typer.Option("--drain", help="Exit once each role has caught up.")] = False,
+    preset: PresetOption = None,
+    features: FeaturesOption = None,
 ) -> None:
     """Run the daemon. For more capacity, run more with the same settings.
 
@@ -27,7 +30,7 @@ def run(
       reqe run --role ingest --role refresh
       reqe run --drain
     """
-    settings = settings_of(ctx)
+    settings = settings_of(ctx, preset=preset, features=features)
     from worker.daemon.process import run_daemon
 
     run_daemon(settings, role or list(RoleName), drain)

@@ -10,13 +10,14 @@ import typer
 
 from streams.errors import ReqeError
 from worker.cli.common import progress, say, settings_of
+from worker.cli.model_flags import FeaturesOption, PresetOption
 from worker.printing import iso
 
 if TYPE_CHECKING:  # imported where they are used, so that --help starts fast
     from streams.columns import Reviews
     from streams.files.reader import EventFile, ReadOptions, Tally
     from streams.files.scores import ScoreRow
-    from worker.settings import Settings
+    from worker.model.options import Options
 
 _PREDICT_ROWS = 10_000
 
@@ -81,6 +82,8 @@ def score(
     ctx: typer.Context,
     files: Files,
     out: Annotated[str, typer.Option(metavar="CSV", help="Where to write; - is standard output.")] = "-",
+    preset: PresetOption = None,
+    features: FeaturesOption = None,
     field_map: MapOption = None,
     encoding: EncodingOption = None,
     date_order: DateOrderOption = None,
@@ -97,11 +100,11 @@ def score(
 
     if out != "-" and Path(out).resolve() in (Path(file).resolve() for file in files):
         raise ReqeError(f"--out {out} would replace a file that is being read")
-    settings = settings_of(ctx)
+    options = settings_of(ctx, preset=preset, features=features).model_options()
 
     def rows() -> Iterator["ScoreRow"]:  # lazy, so that a bad --out fails before the work
         reviews = read_reviews(files, field_map, encoding, date_order, strict)
-        scored = _scored(reviews, settings)
+        scored = _scored(reviews, options)
         yield from scored if out == "-" else progress(scored, "Scoring", len(reviews))
 
     count = write_scores(rows(), out)
@@ -109,14 +112,14 @@ def score(
         say(f"Scores written to {out}: {count:,}.")
 
 
-def _scored(reviews: "Reviews", settings: "Settings") -> Iterator["ScoreRow"]:
+def _scored(reviews: "Reviews", options: "Options") -> Iterator["ScoreRow"]:
     import numpy as np
 
     from streams.files.scores import ScoreRow
     from streams.ranking import blend, class_of, region_of
     from worker.model.learner import fit
 
-    model = fit(reviews, settings.model_options())
+    model = fit(reviews, options)
     for start in range(0, len(reviews), _PREDICT_ROWS):
         part = reviews.take(np.arange(start, min(start + _PREDICT_ROWS, len(reviews))))
         predictions = model.predict(part)

@@ -12,11 +12,13 @@ from worker.model.ratings import RatingScale
 from worker.model.topics import Topics
 from worker.text.arrays import Singles, coarsened
 from worker.text.bags import Bags
+from worker.text.lexicon import stop_keys
 from worker.text.style import MEASURES
 
 CONTEXT = ("stars", "item_stars", "gap", "distance", "rank", "size", "place", "age", "time", "item_time")
 SIGNALS = (*MEASURES, *CONTEXT)
 TERM_COLUMNS = {"words": 2**17, "title": 2**15}
+COMMON_WORDS = 1024
 _MEMORY = 200_000  # reviews; older ones fade
 _MOMENT_MEMORY = 100_000  # visits
 _LEAST_DEVIATION = 0.02
@@ -25,7 +27,7 @@ _CLIP = 4.0
 
 @dataclass(frozen=True)
 class Moments:
-    """The running mean and variance of each of SIGNALS."""
+    """The running mean and variance of each of SIGNALS, or of other columns."""
 
     count: Floats = field(default_factory=lambda: np.zeros(len(SIGNALS)))
     mean: Floats = field(default_factory=lambda: np.zeros(len(SIGNALS)))
@@ -70,6 +72,16 @@ class TermCounts:
         idf: Singles = 1 + np.log(np.float32(1 + self.texts) / (1 + self.counts))
         return idf
 
+    @cached_property
+    def common_idf(self) -> Singles:
+        """The same for the COMMON_WORDS most frequent columns that are no stop word's, and 0 for the rest."""
+        counts = self.counts.copy()
+        counts[stop_keys() & (len(counts) - 1)] = 0
+        used = np.flatnonzero(counts)
+        common, idf = used[np.argsort(-counts[used], kind="stable")[:COMMON_WORDS]], np.zeros_like(counts)
+        idf[common] = self.idf[common]
+        return idf
+
 
 def _no_terms() -> dict[str, TermCounts]:
     return {name: TermCounts(np.zeros(width, np.float32)) for name, width in TERM_COLUMNS.items()}
@@ -81,6 +93,7 @@ class Background:
     moments: Moments = field(default_factory=Moments)
     terms: dict[str, TermCounts] = field(default_factory=_no_terms)
     topics: Topics = field(default_factory=Topics)
+    spreads: dict[str, Moments] = field(default_factory=dict)  # of the thesis's families that are in use
 
     def including(self, batch: Batch) -> Self:
         terms = {name: counts.including(batch.bags[name]) for name, counts in self.terms.items()}

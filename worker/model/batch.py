@@ -1,5 +1,6 @@
 """Reviews as the model keeps them: all that it needs, and no text."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 from zlib import crc32
@@ -12,6 +13,7 @@ from worker.text.arrays import Keys, Singles
 from worker.text.bags import Bags, bag_words
 from worker.text.style import measure_style
 from worker.text.tokens import Tokens, tokenise
+from worker.text.word_lists import WordList, count_listed
 
 Facts = NDArray[np.void]
 
@@ -28,16 +30,21 @@ class Batch:
     facts: Facts  # a FACT per review: the part that can change while the text stays
     style: Singles
     bags: dict[str, Bags]
+    listed: dict[str, Singles]  # by word list: how many words of the text each category has
 
     def __len__(self) -> int:
         return len(self.facts)
 
     @classmethod
-    def of(cls, reviews: Reviews, text: Tokens | None = None) -> Self:
+    def of(
+        cls, reviews: Reviews, text: Tokens | None = None, word_lists: Mapping[str, WordList] = {}
+    ) -> Self:
         """`text` saves the work if the texts are tokenised already."""
         text, title = text or tokenise(reviews.texts), tokenise(reviews.titles)
         bags = {"words": bag_words(text), "title": bag_words(title)}
-        return cls(facts_of(reviews), measure_style(text, bags["words"], title), bags)
+        return cls(
+            facts_of(reviews), measure_style(text, bags["words"], title), bags, count_listed(text, word_lists)
+        )
 
 
 def facts_of(reviews: Reviews) -> Facts:

@@ -1,6 +1,7 @@
 """The replay buffer: the reviews that the model is trained on, each with its newest totals."""
 
 from collections import OrderedDict
+from collections.abc import Mapping
 from itertools import islice
 
 import numpy as np
@@ -9,6 +10,7 @@ from streams.columns import Flags, Floats, Reviews, Rows
 from worker.model.batch import BAGS, FACT, Batch, facts_of
 from worker.text.bags import Bags
 from worker.text.style import MEASURES
+from worker.text.word_lists import WordList
 
 MAX_REVIEWS = 60_000
 MAX_BYTES = 80 * 2**20  # of bags; it binds first where reviews are long
@@ -18,7 +20,12 @@ _LEAST_TRUST = 1e-4
 class ReplayBuffer:
     """Holds each review in a numbered slot. When it is full, those with the oldest news leave."""
 
-    def __init__(self, max_reviews: int = MAX_REVIEWS, max_bytes: int = MAX_BYTES) -> None:
+    def __init__(
+        self,
+        max_reviews: int = MAX_REVIEWS,
+        max_bytes: int = MAX_BYTES,
+        word_lists: Mapping[str, WordList] = {},
+    ) -> None:
         self.facts = np.zeros(max_reviews, FACT)
         self.trust = np.zeros(max_reviews, np.float32)  # 1, less after a drift, and 0 in an empty slot
         self.shifts = np.zeros(max_reviews, np.float32)  # see OwnVotes
@@ -26,6 +33,8 @@ class ReplayBuffer:
         self._style = np.zeros((max_reviews, len(MEASURES)), np.float32)
         self._digests = np.zeros(max_reviews, np.int64)  # of title and text
         self._bags = {name: [b""] * max_reviews for name in BAGS}
+        self._word_lists = word_lists
+        self._listed = {name: np.zeros((max_reviews, len(of)), np.float32) for name, of in word_lists.items()}
         self._slots: OrderedDict[str, int] = OrderedDict()
         self._free = list(range(max_reviews))[::-1]
         self._max_reviews, self._spare_bytes = max_reviews, max_bytes
@@ -49,7 +58,8 @@ class ReplayBuffer:
     def batch(self, slots: Rows) -> Batch:
         picks = slots.tolist()
         bags = {name: Bags.join([stored[slot] for slot in picks]) for name, stored in self._bags.items()}
-        return Batch(self.facts[slots], self._style[slots], bags)
+        listed = {name: counts[slots] for name, counts in self._listed.items()}
+        return Batch(self.facts[slots], self._style[slots], bags, listed)
 
     def put(self, reviews: Reviews) -> Flags:
         """Add or replace reviews with distinct ids. Returns which of them differ from what was there."""
@@ -90,10 +100,12 @@ class ReplayBuffer:
 
     def _add(self, reviews: Reviews, digests: Rows) -> None:
         self._evict(len(reviews) - len(self._free))
-        batch, slots = Batch.of(reviews), [self._free.pop() for _ in reviews.ids]
+        batch, slots = Batch.of(reviews, word_lists=self._word_lists), [self._free.pop() for _ in reviews.ids]
         self._slots.update(zip(reviews.ids, slots, strict=True))
         self.facts[slots], self._style[slots], self._digests[slots] = batch.facts, batch.style, digests
         self.trust[slots], self.shifts[slots], self.urgent[slots] = 1, 0, True
+        for name, counts in batch.listed.items():
+            self._listed[name][slots] = counts
         for name, bags in batch.bags.items():
             self._spare_bytes -= bags.entries.nbytes
             for slot, bag in zip(slots, bags.split(), strict=True):

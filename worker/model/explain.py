@@ -72,7 +72,7 @@ def _links_with_helpfulness(model: Model, word_shares: Floats) -> Floats:
 
 def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
     text, title = tokenise(review.texts), tokenise(review.titles)
-    batch = Batch.of(review, text)
+    batch = Batch.of(review, text, model.options.word_lists)
     signals = model.signals(batch)
     by_head = model.parts(signals)
     mix = model.recipe.rule(np.sum(list(by_head.values()), axis=0))[0]
@@ -85,9 +85,9 @@ def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
         return logits
 
     terms: dict[str, float] = {}
-    for name, tokens in (("words", text), ("title", title)):
+    for name, bag, tokens in (("words", "words", text), ("tfidf", "words", text), ("title", "title", title)):
         if name in model.weights:
-            spellings = tokens.spell(batch.bags[name].keys)
+            spellings = tokens.spell(batch.bags[bag].keys)
             for term, logit in zip(spellings, entries(name), strict=True):
                 terms[term] = terms.get(term, 0) + logit
     words = sorted((term for term in terms.items() if term[1]), key=lambda term: -abs(term[1]))[:_TERMS]

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from streams.columns import Floats
+from worker.model import thesis
 from worker.model.background import TERM_COLUMNS
 from worker.model.blocks import Block
 from worker.model.signals import Signals
 from worker.model.topics import TOPICS
 from worker.text.arrays import Keys
 from worker.text.style import MEASURES
+from worker.text.word_lists import MAX_CATEGORIES
 
 TOPIC_SCALE = 0.1
 _HASHED = 2**18  # columns for a family of ids, however many of them pass
@@ -130,6 +133,15 @@ def category_words(signals: Signals) -> Block:
     each = np.repeat(keys, np.diff(block.starts))
     columns = (block.columns + each) % np.uint32(TERM_COLUMNS["words"])
     return Block(block.starts, columns, block.values * (each > 0))
+
+
+@family(TERM_COLUMNS["words"])
+def tfidf(signals: Signals) -> Block:
+    """The thesis's: `words` for the commonest words alone. A word keeps its column as they change."""
+    return Block.tf_idf(signals.batch.bags["words"], signals.background.terms["words"].common_idf, 1.0)
+
+
+FAMILIES |= {name: Family(MAX_CATEGORIES, partial(thesis.standardised, name)) for name in thesis.MEASURED}
 
 
 def _terms(signals: Signals, bag: str, length: float) -> Block:

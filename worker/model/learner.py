@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from streams.columns import Flags, Reviews
+from streams.columns import Flags, Floats, Reviews
 from streams.errors import ReqeError
 from worker.model.background import Background
 from worker.model.batch import Batch
@@ -19,6 +19,7 @@ from worker.model.recipes import recipe_for, tempered_votes, up_votes
 from worker.model.schedule import Schedule
 from worker.model.sgd import Descent, training_loss
 from worker.model.signals import Signals
+from worker.model.thesis import spreads_including
 from worker.model.voting import VotingStyle
 from worker.text.arrays import coarsened
 from worker.text.tokens import tokenise
@@ -46,7 +47,7 @@ class Learner:
         self._random = np.random.default_rng(options.seed)
         self._voting = VotingStyle(options, live.up_only, live.history.reviews_trained)
         self._monitor = Monitor(live.history.drifts)
-        self._buffer = ReplayBuffer()
+        self._buffer = ReplayBuffer(word_lists=options.word_lists)
         self._schedule = Schedule(self._buffer, self._random)
         self._start_from_live()
         self._learned = previous is not None and not self._continues_live
@@ -92,7 +93,9 @@ class Learner:
             slots, share_of_pass = self._schedule.next_batch()
             background = replace(self._background, topics=self._topics.topics)
             signals = Signals(self._buffer.batch(slots), background, self._options.use_ratings)
-            self._background = replace(background, moments=background.moments.including(signals.raw))
+            moments = background.moments.including(signals.raw)
+            spreads = spreads_including(signals, self._options.features)
+            self._background = replace(background, moments=moments, spreads=spreads)
             self._buffer.shifts[slots] = self._descent.step(signals, self._buffer.trust[slots], share_of_pass)
             self._learned = True
 
@@ -126,18 +129,23 @@ class Learner:
     @property
     def _continues_live(self) -> bool:
         same_recipe = self._live.recipe is recipe_for(self._options, self._voting.up_only)
-        return same_recipe and self._live.options.use_ratings == self._options.use_ratings
+        theirs, ours = self._live.options, self._options
+        return same_recipe and (theirs.use_ratings, theirs.word_lists) == (ours.use_ratings, ours.word_lists)
 
     def _start_from_live(self) -> None:
         live = self._live
-        self._background = live.background
+        self._background = live.background if self._continues_live else replace(live.background, spreads={})
         self._topics = TopicLearner(live.background.topics, live.history.reviews_seen, self._options.seed)
         self._start_descent()
 
     def _start_descent(self) -> None:
         recipe, continues = recipe_for(self._options, self._voting.up_only), self._continues_live
         self._descent = Descent(recipe, self._live.weights if continues else {})
-        self._schedule.restart(self._voting.can_learn_from, self._live.history.reviews_trained * continues)
+        self._schedule.restart(self._is_useful, self._live.history.reviews_trained * continues)
+
+    def _is_useful(self, total: Floats, lacks_down_votes: Flags) -> Flags:
+        enough = total >= recipe_for(self._options, self._voting.up_only).least_votes
+        return enough & self._voting.can_learn_from(total, lacks_down_votes)
 
     def _read(self, reviews: Reviews) -> None:
         tokens = tokenise(reviews.texts)
@@ -153,7 +161,7 @@ class Learner:
         if not len(rows):
             return
         rows = rows[:: math.ceil(len(rows) / _MONITORED)]
-        logits, _ = self._live.logits(Batch.of(reviews.take(rows)))
+        logits, _ = self._live.logits(self._live.batch(reviews.take(rows)))
         target = (up_votes if self._voting.up_only else tempered_votes)(helpful[rows], total[rows])
         self._monitor.record(probability(logits), target.share, target.weight)
         # The prior has learned nothing that could go out of date.
@@ -172,7 +180,7 @@ class Learner:
         self.forget([reviews.ids[row] for row in np.flatnonzero(~wanted).tolist()])
         changed = np.zeros(len(reviews), np.bool_)
         changed[wanted] = self._buffer.put(reviews.take(np.flatnonzero(wanted)))
-        return changed & useful
+        return changed & self._is_useful(reviews.total, reviews.up_only)
 
     def _fault_of(self, candidate: Model) -> str | None:
         if not candidate.is_finite():

@@ -49,14 +49,15 @@ class Model:
 
     @classmethod
     def prior(cls, options: Options) -> Self:
-        return cls(options, up_only=options.votes == "up-only")
+        """The same for every preset and choice of families."""
+        return cls(Options(options.votes, options.use_ratings, options.seed), options.votes == "up-only")
 
     @property
     def recipe(self) -> Recipe:
         return recipe_for(self.options, self.up_only)
 
     def predict(self, reviews: Reviews) -> Predictions:
-        batch = Batch.of(reviews)
+        batch = self.batch(reviews)
         logit, text_logit = self.logits(batch)
         critical = self.background.scale.is_critical(reviews.ratings, reviews.item_mean)
         topics = self.background.topics.shares(batch.bags["words"], TOPIC_ITERATIONS)
@@ -67,6 +68,9 @@ class Model:
         heads = np.sum(list(self.parts(self.signals(batch)).values()), axis=0)
         logit = (self.recipe.rule(heads) * heads).sum(axis=1) + self.own_votes.corrections(batch.facts["id"])
         return logit, (self.recipe.text_rule(heads) * heads).sum(axis=1)
+
+    def batch(self, reviews: Reviews) -> Batch:
+        return Batch.of(reviews, word_lists=self.options.word_lists)
 
     def signals(self, batch: Batch) -> Signals:
         return Signals(batch, self.background, self.options.use_ratings)
@@ -102,6 +106,8 @@ class Model:
             "drifts": self.history.drifts,
             "up_only": self.up_only,
             "use_ratings": self.options.use_ratings,
+            "preset": self.options.preset,
+            "features": ",".join(self.options.features) or "default",
             "rating_scale": f"{ends[0]:g} to {ends[1]:g}" if ends else "unknown",
             "vocabulary": len(self.background.topics.words),
         }

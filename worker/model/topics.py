@@ -30,6 +30,12 @@ class Topics:
     def affinities(self) -> Singles:
         return word_affinities(self.counts)
 
+    @cached_property
+    def word_probabilities(self) -> Singles:
+        """p(word | topic), word by topic, after a row of zeros for unknown words."""
+        smoothed = self.counts + np.float32(ETA)
+        return np.vstack([np.zeros(TOPICS, np.float32), smoothed / smoothed.sum(axis=0)])
+
     def shares(self, words: Bags, iterations: int) -> Singles:
         """The share of each text's known words that each topic accounts for; zeros if none is known."""
         return expect(words, self.index, self.affinities, iterations)

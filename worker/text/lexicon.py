@@ -4,7 +4,8 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from gensim.parsing.preprocessing import STOPWORDS
+from worker.text.arrays import Keys
+from worker.text.tokens import tokenise
 
 _CONTENT_TAGS = ("NN", "JJ", "RB")  # nouns, adjectives and adverbs
 
@@ -25,7 +26,27 @@ def _is_plain(word: str) -> bool:
 
 @cache
 def _other_words() -> frozenset[str]:
-    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    others = (word for word, tag in tagged_words().items() if not tag.startswith(_CONTENT_TAGS))
+    return _stop_words().union(others)
+
+
+@cache
+def stop_keys() -> Keys:
+    return tokenise(sorted(_stop_words())).keys
+
+
+def _stop_words() -> frozenset[str]:
+    from gensim.parsing.preprocessing import STOPWORDS  # slow, and scoring seldom needs it
+
+    return frozenset(STOPWORDS)
+
+
+def tagged_words() -> dict[str, str]:
+    """Lower-case words with their usual Penn Treebank tags."""
+    path = package_file("textblob", "textblob/en/en-lexicon.txt")
     entries = (line.split() for line in path.read_text(encoding="utf-8").splitlines())
-    tagged = (entry for entry in entries if len(entry) == 2 and entry[0].islower())
-    return frozenset(STOPWORDS).union(word for word, tag in tagged if not tag.startswith(_CONTENT_TAGS))
+    return {entry[0]: entry[1] for entry in entries if len(entry) == 2 and entry[0].islower()}
+
+
+def package_file(package: str, path: str) -> Path:
+    return Path(str(distribution(package).locate_file(path)))

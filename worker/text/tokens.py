@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from streams.columns import Rows
 from worker.text.arrays import Indices, Keys, kernel
 from worker.text.characters import (
     APOSTROPHE,
@@ -40,7 +41,11 @@ class Tokens:
         occurrences = np.flatnonzero(found >= 0)
         positions = np.empty(len(keys), np.intp)
         positions[found[occurrences]] = occurrences
-        return [self.joined[begin:end].lower() for begin, end in self.spans[positions].tolist()]
+        return self.spell_at(positions)
+
+    def spell_at(self, positions: Rows) -> list[str]:
+        begins, ends = self.spans[positions].T.tolist()  # a list per word would keep the collector busy
+        return [self.joined[begin:end].lower() for begin, end in zip(begins, ends, strict=True)]
 
 
 def tokenise(texts: list[str]) -> Tokens:

@@ -1,0 +1,34 @@
+"""Tran's confident combination: the median of the predictions that lie near their median."""
+
+import numpy as np
+
+from streams.columns import Floats, Rows
+
+
+def confident(predictions: Floats, k: float) -> Floats:
+    """A row per review and a column per model. Predictions k·MAD or more from the median are outliers."""
+    middle: Floats = np.take_along_axis(predictions, _middle_pair(predictions, k), axis=1).mean(axis=1)
+    return middle
+
+
+def confident_mix(logits: Floats, k: float) -> Floats:
+    """Each head's part in the logit of the confident probability: the rule of a Recipe."""
+    chances = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    pair, rows = _middle_pair(chances, k), np.arange(len(logits))
+    (low, high), middle = np.take_along_axis(logits, pair, axis=1).T, confident(chances, k)
+    # A median of two is the mean of their probabilities, which is not halfway between their logits.
+    part = np.divide(np.log(middle / (1 - middle)) - low, high - low, np.zeros(len(rows)), where=high > low)
+    mix = np.zeros_like(logits)
+    mix[rows, pair[:, 0]] = 1 - part.clip(0, 1)
+    mix[rows, pair[:, 1]] += part.clip(0, 1)
+    return mix
+
+
+def _middle_pair(predictions: Floats, k: float) -> Rows:
+    """The columns of the two middle predictions that are kept. Of an odd number, they are the same."""
+    deviations = np.abs(predictions - np.median(predictions, axis=1, keepdims=True))
+    # The margin keeps rounding from splitting predictions that are equally far from the median.
+    kept = deviations < (1 - 1e-9) * k * np.median(deviations, axis=1, keepdims=True)
+    kept[~kept.any(axis=1)] = True  # as when MAD is 0: then the plain median stands
+    order, count = np.argsort(np.where(kept, predictions, np.inf), axis=1, kind="stable"), kept.sum(axis=1)
+    return np.take_along_axis(order, np.column_stack([(count - 1) // 2, count // 2]), axis=1)
