@@ -6,11 +6,11 @@ import pytest
 from streams.errors import ReqeError
 from tests.research.shop import events, reviews_of, shuffled_votes
 from worker.model.options import Options
-from worker.research.buried import AVERAGE, NEWEST, REQE, REQE_UNVOTED, SHARE, compare, conclude
+from worker.research.buried import AVERAGE, NEWEST, REQE, REQE_UNVOTED, SHARE, THESIS, compare, conclude
 from worker.research.intervals import Estimate
 from worker.research.replay import as_it_was
 
-THESIS_OPTIONS = None
+THESIS_OPTIONS = Options(preset="confident", features=["tfidf", "topic_sums"])
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +27,7 @@ def result(reviews):
 def test_reqe_wins_where_the_text_tells_quality(result):
     pairs = {name: figures.pairs for name, figures in result.methods.items()}
     assert pairs[REQE_UNVOTED].low > 0.65
+    assert pairs[THESIS].low > 0.65
     assert pairs[SHARE].low > 0.5
     assert pairs[NEWEST].low < 0.5 < pairs[NEWEST].high
     assert result.methods[REQE].log_loss.high < result.methods[AVERAGE].log_loss.low

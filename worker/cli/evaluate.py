@@ -2,20 +2,39 @@
 
 from dataclasses import asdict, replace
 from importlib.util import find_spec
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from streams.errors import ReqeError
 from worker.cli.common import AsJson, print_json, print_table, progress, settings_of
 from worker.cli.files import DateOrderOption, EncodingOption, Files, MapOption, StrictOption, read_reviews
+from worker.cli.model_flags import FeaturesOption, PresetOption
+
+if TYPE_CHECKING:
+    from worker.model.options import Options
+    from worker.research.tables import Page
 
 
 def evaluate(
     ctx: typer.Context,
     files: Files,
-    splits: Annotated[int, typer.Option(min=1, metavar="N", help="How many periods.")] = 3,
+    protocol: Annotated[
+        Literal["buried", "tran", "thayer"],
+        typer.Option(help="A replay in time order, or the experiments of one of the two papers."),
+    ] = "buried",
+    splits: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=1000, metavar="N", help="Periods, splits or folds.", show_default="3, 50 or 5"
+        ),
+    ] = None,
+    min_votes: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Thayer's threshold.", show_default="20")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same figures.")] = 0,
+    preset: PresetOption = None,
+    features: FeaturesOption = None,
     as_json: AsJson = False,
     field_map: MapOption = None,
     encoding: EncodingOption = None,
@@ -25,18 +44,48 @@ def evaluate(
     """Compare reqe with other methods on your own reviews, against votes that they never saw.
 
     \b
-    Example:
+    Examples:
       reqe evaluate export.csv
+      reqe evaluate export.csv --protocol tran --splits 10 --json
     """
+    for flag, misplaced in {
+        "--min-votes": min_votes and protocol != "thayer",
+        "--preset": preset and protocol != "buried",
+        "--features": features and protocol == "thayer",
+        "--splits 1": splits == 1 and protocol != "buried",
+    }.items():
+        if misplaced:
+            raise typer.BadParameter(f"{flag} does not go with --protocol {protocol}")
     if not find_spec("sklearn"):
         raise ReqeError("reqe evaluate needs the extra `research`: pip install 'reqe[research]'")
-    options = replace(settings_of(ctx).model_options(), seed=seed)
-    reviews = read_reviews(files, field_map, encoding, date_order, strict)
-    from worker.research import buried, tables
 
-    result = buried.compare(reviews, options, None, splits, progress)
+    def options(**flags: Any) -> "Options":
+        return replace(settings_of(ctx, **flags).model_options(), seed=seed)
+
+    ours = options(preset="confident" if protocol == "tran" else preset, features=features)
+    reviews = read_reviews(files, field_map, encoding, date_order, strict)
+    from worker.research import buried, tables, thayer, tran
+
+    if protocol == "buried":
+        thesis = options(preset="confident", features=[])
+        comparison = buried.compare(reviews, ours, thesis, splits or buried.PERIODS, progress)
+        _show(comparison, tables.buried_page(comparison), as_json)
+    elif protocol == "tran":
+        by_family = tran.run(reviews, ours, splits or tran.SPLITS, progress)
+        _show(by_family, tables.tran_page(by_family), as_json)
+    else:
+        by_set = thayer.run(reviews, seed, splits or thayer.FOLDS, min_votes or thayer.LEAST_VOTES, progress)
+        _show(by_set, tables.thayer_page(by_set), as_json)
+
+
+def _show(result: Any, page: "Page", as_json: bool) -> None:
     if as_json:
         print_json({name: value for name, value in asdict(result).items() if name != "held_out"})
         return
-    for part in tables.buried_page(result):
-        print_table(*part) if isinstance(part, tables.Table) else print(f"\n{part}")
+    for number, part in enumerate(page):
+        if number:
+            print()
+        if isinstance(part, str):
+            print(part)
+        else:
+            print_table(*part)

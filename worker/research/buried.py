@@ -52,6 +52,7 @@ class Comparison:
     buried: int  # reviews that were judged, with fewer than EXPLICIT_VOTES
     explicit: int  # and with more
     methods: dict[str, Figures]
+    thesis_families: list[str]
     best_today: str  # by `pairs`
     lead: Estimate  # of reqe over it
     conclusion: str
@@ -97,7 +98,7 @@ def compare(
     assert lead  # there are comparable reviews
     conclusion = conclude(pairs[REQE][0], best, lead)
     counts = replayed.earlier, int(buried.sum()), int((~buried).sum())
-    return Comparison(*counts, methods, best, lead, conclusion, held_out)
+    return Comparison(*counts, methods, thesis.features if thesis else [], best, lead, conclusion, held_out)
 
 
 def _score(replayed: Replay, random: np.random.Generator) -> HeldOut:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import rankdata, sem, spearmanr, t
 
 from streams.columns import Flags, Floats, Rows
 
@@ -26,6 +26,20 @@ class Estimate:
         if np.isnan(draws[0]):
             return None
         return cls(float(draws[0]), *np.nanquantile(draws[1:], [0.025, 0.975]).tolist())
+
+    @classmethod
+    def of_mean(cls, values: Floats) -> Self | None:
+        """By Student's t, from those that are not NaN. None if there are fewer than two."""
+        values = values[~np.isnan(values)]
+        if len(values) < 2:
+            return None
+        mean, margin = float(values.mean()), float(t.ppf(0.975, len(values) - 1) * sem(values))
+        return cls(mean, mean - margin, mean + margin)
+
+
+def correlation(predicted: Floats, share: Floats) -> float:
+    """Spearman's, and NaN if either side is constant."""
+    return float(spearmanr(predicted, share).statistic) if np.ptp(predicted) and np.ptp(share) else np.nan
 
 
 class Jury:
@@ -93,4 +107,5 @@ def _deal(pages: Rows, random: np.random.Generator) -> list[Rows]:
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    ratio: Floats = np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    return ratio

@@ -1,11 +1,15 @@
-"""The protocols' results as tables for a terminal."""
+"""The protocols' results as tables and notes for a terminal."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from streams.ranking import EXPLICIT_VOTES
-from worker.research.buried import FIRST_VOTES, Comparison
+from worker.research import buried, thayer, tran
 from worker.research.intervals import Estimate
+
+_INTERVAL = "± spans the 95% confidence interval."
+_LABELS = {"empath": "empath (for LIWC)"}
+_SIGNS = {1: "+", 0: "=", -1: "-"}
 
 
 class Table(NamedTuple):
@@ -17,30 +21,73 @@ class Table(NamedTuple):
 Page = Iterator[Table | str]
 
 
-def buried_page(result: Comparison) -> Page:
+def buried_page(result: buried.Comparison) -> Page:
     rows = [
         [
             name,
-            f"≤{FIRST_VOTES}" if of.sees_votes else "0",
-            *map(_interval, (of.pairs, of.log_loss, of.spearman)),
+            f"0-{buried.FIRST_VOTES}" if of.sees_votes else "0",
+            *_cells(of.pairs, of.log_loss, of.spearman),
         ]
         for name, of in result.methods.items()
     ]
-    title = (
-        f"Learned from {result.earlier:,} voted reviews on, and judged on {result.buried + result.explicit:,}"
-    )
+    title = f"The newest {result.buried + result.explicit:,} reviews with votes, predicted from older ones"
     yield Table(["Method", "Votes", "Pairs", "Log loss", "Spearman"], rows, title)
     yield (
-        "Votes: how many of a review's own votes the method saw. The others judge it.\n"
-        "Pairs: how often a review voted helpful outranks one of its item voted unhelpful.\n"
-        f"Pairs and log loss are on {result.buried:,} reviews with under {EXPLICIT_VOTES} votes, "
-        f"Spearman on {result.explicit:,} with more.\n"
-        "± spans the 95% confidence interval."
+        "Votes: how many of a review's own votes the method saw. The rest judge it.\n"
+        "Pairs: how often a review voted helpful outranks a rival voted unhelpful.\n"
+        f"Pairs and log loss: {result.buried:,} reviews with under {EXPLICIT_VOTES} votes. "
+        f"Spearman: {result.explicit:,} with more.\n"
+        f"The thesis combines {', '.join(_LABELS.get(name, name) for name in result.thesis_families)}.\n"
+        f"{_INTERVAL}"
     )
     yield result.conclusion
 
 
-def _interval(figure: Estimate | None) -> str:
-    if figure is None:
-        return "-"
-    return f"{figure.value:.3f} ±{max(figure.high - figure.value, figure.value - figure.low):.3f}"
+def tran_page(result: tran.Results) -> Page:
+    header = ["Family", "RMSE", "Spearman", "SVR RMSE", "SVR Spearman", "Accuracy", "v. SVR", "ConfAll v."]
+    for data in result.data_sets:
+        rows = [
+            [
+                _LABELS.get(name, name),
+                *_cells(*of.means.values()),
+                *(
+                    " ".join(map(_SIGNS.__getitem__, test.values()))
+                    for test in (of.beats_svr, of.beaten_by_combined)
+                ),
+            ]
+            for name, of in data.families.items()
+        ]
+        sampled = f", {tran.MOST_REVIEWS:,} of them in each" if data.reviews > tran.MOST_REVIEWS else ""
+        size = f"{data.reviews:,} with {EXPLICIT_VOTES} or more votes, {result.splits} splits{sampled}"
+        yield Table(header, rows, f"{data.name}: {size}")
+    yield (
+        "RMSE and Spearman are the logistic model's, and accuracy is the network's, on five classes.\n"
+        "v. SVR: the logistic model is better (+), worse (-) or neither (=) in RMSE and Spearman,\n"
+        f"by Welch's test at {tran.SIGNIFICANCE}. ConfAll v.: ConfAll against the row, in accuracy too.\n"
+        f"{_INTERVAL}"
+    )
+    if result.small_categories:
+        yield (
+            f"Categories without a table, for having under {tran.LEAST_REVIEWS} such reviews: "
+            f"{result.small_categories:,}."
+        )
+
+
+def thayer_page(result: thayer.Results) -> Page:
+    rows = [[name, *_cells(of.train, of.test, of.pooled)] for name, of in result.feature_sets.items()]
+    title = (
+        f"{result.reviews:,} reviews with {result.least_votes} or more votes, {result.folds} folds by product"
+    )
+    yield Table(["Features", "Train", "Test", "Test, pooled"], rows, title)
+    helpful, unhelpful = result.seeds
+    yield (
+        f"Spearman's correlation within products of {thayer.LEAST_RANKED} or more such reviews, and pooled.\n"
+        f"Topics are from {result.thin:,} other reviews, with {helpful:,} helpful seeds "
+        f"and {unhelpful:,} unhelpful.\n{_INTERVAL}"
+    )
+    if len(rows) < len(thayer.FEATURE_SETS):
+        yield "Topic models without both kinds of seed are left out. A higher --min-votes gives more."
+
+
+def _cells(*figures: Estimate | None) -> list[str]:
+    return [f"{f.value:.3f} ±{max(f.high - f.value, f.value - f.low):.3f}" if f else "-" for f in figures]
