@@ -58,6 +58,7 @@ lock: install ## Renew requirements.lock with the newest versions
 package-check: install ## Install reqe as users do and run it; check the Compose file and the systemd unit
 	@$(NEED) docker-compose '' docker-compose
 	@$(NEED) systemd-analyze systemd
+	@.venv/bin/uv python find 3.13 >/dev/null 2>&1 || $(NEED) .local/tools/bin/python3.13 '' python=3.13
 	$(SERVERS) with pytest -m package
 
 bounds-check: install tools ## Run the tests, or TESTS=..., with the oldest allowed dependencies

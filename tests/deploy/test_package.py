@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ pytestmark = [pytest.mark.package, pytest.mark.timeout(900)]
 
 # Without its capabilities, root is bound by file permissions like anyone else.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+IMAGE_PYTHON = re.search(r"FROM python:([\d.]+)", (ROOT / "deploy/docker/Dockerfile").read_text())[1]
 REVIEWS = [review.event for review in Shop(seed=1).export(1500)]
 
 
@@ -27,9 +29,9 @@ def run(*command, **options):
 
 
 @pytest.fixture
-def venv(tmp_path):
+def venv(tmp_path, python):
     folder = tmp_path / "venv"
-    run(sys.executable, "-m", "venv", folder)
+    run(run(sys.executable, "-m", "uv", "python", "find", python).strip(), "-m", "venv", folder)
     yield folder
     run("chmod", "-R", "u+w", folder)
     shutil.rmtree(folder)
@@ -55,11 +57,13 @@ def score_and_run(venv, program, site, **variables):
     return printed
 
 
+@pytest.mark.parametrize("python", [sys.executable], ids=["this Python"])
 def test_from_git(venv, site):
     run(venv / "bin/pip", "install", f"git+{ROOT.as_uri()}", cwd=site.folder)
     score_and_run(venv, venv / "bin/reqe", site)
 
 
+@pytest.mark.parametrize("python", [IMAGE_PYTHON])
 def test_the_wheel_on_the_lock_as_in_the_image(venv, site):
     clone, pip = site.folder / "clone", venv / "bin/pip"
     run("git", "clone", ROOT, clone)
