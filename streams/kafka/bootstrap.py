@@ -45,6 +45,18 @@ class _Connections(KafkaConnectionManager):  # type: ignore[misc]
             self._watch(connection)
         return connection
 
+    async def _build_transport(self, *arguments: Any, **options: Any) -> Any:
+        transport = await super()._build_transport(*arguments, **options)
+        receive = transport._sock_recv
+
+        # A broker refuses a login and hangs up. A busy client reads both at once, and would drop the refusal.
+        def receive_data_first() -> tuple[bytes, Exception | None]:
+            data, error = receive()
+            return data, None if data else error
+
+        transport._sock_recv = receive_data_first
+        return transport
+
     def _watch(self, connection: Any) -> None:
         def give_up() -> None:  # its TLS handshake has no time-out
             if connection.initializing:

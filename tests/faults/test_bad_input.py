@@ -1,6 +1,7 @@
 """Events that are broken, odd or far too many, and the dead-letter topic that takes them."""
 
 import json
+import time
 
 from kafka.admin import ConfigResource, ConfigResourceType
 
@@ -70,7 +71,8 @@ def test_each_event_is_stored_faithfully_or_set_aside_with_its_cause(site):
 
 def test_an_operator_mends_and_resends_without_overwriting_newer_events(site):
     site.send_reviews(
-        [review(review_id=i, rating="five", item_id="old") for i in "ab"], timestamp_ms=1_000_000
+        [review(review_id=i, rating="five", item_id="old") for i in "ab"],
+        timestamp_ms=int(time.time() - 60) * 1000,
     )
     site.send_reviews([review(review_id="b", item_id="new")])
     site.start("ingest")

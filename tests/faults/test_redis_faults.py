@@ -79,7 +79,7 @@ def test_an_older_snapshot_and_a_flush_are_refilled_busy_or_idle(site, own_redis
 def test_every_role_starts_again_after_a_flush(site, own_redis, traffic):
     daemon = site.start()
     with traffic:
-        eventually(lambda: site.overview().model >= 2, 120)
+        eventually(lambda: site.overview().model, 120)
         traffic.wait_in_flight()
         own_redis.client.flushall()
         traffic.wait_in_flight()

@@ -1,6 +1,7 @@
 """TLS, client certificates, SASL and ACLs, against a broker that demands them."""
 
 import secrets
+import time
 from contextlib import suppress
 
 import pytest
@@ -12,6 +13,7 @@ from kafka.admin import (
     ResourceType,
     UserScramCredentialUpsertion,
 )
+from kafka.net.transport import KafkaTCPTransport
 
 from streams.errors import ReqeError, Unavailable
 from tests.faults.traffic import Traffic
@@ -152,6 +154,13 @@ def test_a_wrong_password_is_no_reason_to_wait(kafka, login, protocol, mechanism
     assert "Authentication failed" in message
     assert kafka.addresses[protocol] in message
     assert WRONG_PASSWORD not in message
+
+
+def test_a_refusal_is_heard_by_a_client_that_reads_it_with_the_hang_up(login, monkeypatch):
+    receive = KafkaTCPTransport._sock_recv
+    monkeypatch.setattr(KafkaTCPTransport, "_sock_recv", lambda self: time.sleep(0.2) or receive(self))
+    settings = login("SASL_PLAINTEXT", "PLAIN") | {"kafka_password": WRONG_PASSWORD}
+    assert "Authentication failed" in refusal(settings)
 
 
 def test_the_daemon_exits_on_a_wrong_password(site, login):
