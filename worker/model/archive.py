@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 
 from streams.errors import ReqeError
 
@@ -59,7 +60,7 @@ def _restore(kind: Any, outline: Any, arrays: io.BytesIO) -> Any:
         return kind(**{name: _restore(kinds[name], part, arrays) for name, part in outline.items()})
     if get_origin(kind) is dict:
         return {name: _restore(get_args(kind)[1], part, arrays) for name, part in outline.items()}
-    if get_origin(kind) is np.ndarray:
+    if get_origin(kind) is get_origin(NDArray[Any]):  # ndarray itself, or an alias from numpy 2.5 on
         arrays.seek(outline)
         return np.load(arrays, allow_pickle=False)
     return outline
