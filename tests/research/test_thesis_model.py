@@ -14,7 +14,7 @@ from worker.model import background, thesis
 from worker.model.background import Background
 from worker.model.batch import Batch
 from worker.model.confident import confident, confident_mix
-from worker.model.explain import explain
+from worker.model.explain import describe_topics, explain
 from worker.model.learner import Learner, fit
 from worker.model.model import Model
 from worker.model.options import Options
@@ -103,7 +103,7 @@ def test_each_family_learns_alone(reviews, unseen, galc_file, family):
 
 
 def test_the_preset_ignores_thin_votes_and_explains_itself(reviews, unseen):
-    options = Options(preset="confident", features=["tfidf", "topic_sums", "style"])
+    options = Options(preset="confident", features=["style", "topic_sums", "tfidf"])
     flipped = np.where(reviews.total < 10, reviews.total - reviews.helpful, reviews.helpful)
     model, misled = fit(reviews, options), fit(replace(reviews, helpful=flipped), options)
     some = unseen[0].take(np.arange(20))
@@ -111,6 +111,8 @@ def test_the_preset_ignores_thin_votes_and_explains_itself(reviews, unseen):
     assert np.array_equal(predicted, misled.predict(some).predicted)
     assert [explanation.predicted for explanation in explanations] == pytest.approx(predicted, abs=1e-5)
     assert any(explanation.words for explanation in explanations)
+    assert any(topic.logit for explanation in explanations for topic in explanation.topics)
+    assert any(topic.helpfulness for topic in describe_topics(model))
 
 
 def test_chosen_families_in_the_joint_model_keep_ratings_out_of_the_text_score(reviews, unseen, galc_file):

@@ -60,13 +60,15 @@ def describe_topics(model: Model) -> list[Topic]:
 
 def _links_with_helpfulness(model: Model, word_shares: Floats) -> Floats:
     """Scores each topic as if it were a text, with its words in proportion."""
-    links, weights = np.zeros(TOPICS), model.scoring_weights
-    if "words" in weights:
-        columns = model.background.topics.keys % FAMILIES["words"].width
-        vectors = word_shares * model.background.terms["words"].idf[columns, None]
-        links += weights["words"][columns, 0] @ vectors / (np.linalg.norm(vectors, axis=0) + 1e-12)
+    links, lanes = np.zeros(TOPICS), model.recipe.lanes
+    # Each family's weights in the first head that has it.
+    weights = {name: of_heads[:, lanes[name][0] // 2] for name, of_heads in model.scoring_weights.items()}
+    terms, columns = model.background.terms["words"], model.background.topics.keys % FAMILIES["words"].width
+    for name in [name for name in ("words", "tfidf") if name in weights]:
+        vectors = word_shares * (terms.idf if name == "words" else terms.common_idf)[columns, None]
+        links += weights[name][columns] @ vectors / (np.linalg.norm(vectors, axis=0) + 1e-12)
     if "topics" in weights:
-        links += TOPIC_SCALE * weights["topics"][:, 0]
+        links += TOPIC_SCALE * weights["topics"]
     return links
 
 
@@ -93,7 +95,8 @@ def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
     words = sorted((term for term in terms.items() if term[1]), key=lambda term: -abs(term[1]))[:_TERMS]
 
     shares = model.background.topics.shares(batch.bags["words"], TOPIC_ITERATIONS)[0].tolist()
-    logits = entries("topics") if "topics" in model.weights else [0.0] * TOPICS
+    by_topic = (np.array(entries(name)) for name in ("topics", "topic_sums") if name in model.weights)
+    logits = sum(by_topic, np.zeros(TOPICS)).tolist()
     main = sorted((topic for topic in topics if shares[topic.number] > 0.01), key=lambda t: -shares[t.number])
     topic_parts = [TopicPart(t.number, t.words, shares[t.number], logits[t.number]) for t in main[:_TOPICS]]
 
