@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from worker.cli import daemon, dead_letters, evaluate, files, models, scores, status
+from worker.cli import daemon, dead_letters, evaluate, explain, files, models, report, scores, status
 from worker.cli.common import say
 from worker.daemon.failures import explain_failure
 
@@ -58,6 +58,9 @@ app.command("import")(files.import_files)
 app.command()(scores.export)
 app.command()(scores.top)
 app.command()(scores.show)
+app.command()(explain.explain)
+app.command()(explain.topics)
+app.command()(report.report)
 app.command()(status.status)
 app.command()(daemon.schema)
 app.add_typer(models.app, name="model")
