@@ -78,6 +78,11 @@ def _read_options(
     return ReadOptions(fields, encoding or ReadOptions.encoding, date_order, strict)
 
 
+def refuse_to_overwrite(files: Sequence[str], out: str) -> None:
+    if out != "-" and Path(out).resolve() in (Path(file).resolve() for file in files):
+        raise ReqeError(f"--out {out} would replace a file that is being read")
+
+
 def score(
     ctx: typer.Context,
     files: Files,
@@ -98,8 +103,7 @@ def score(
     """
     from streams.files.scores import write_scores
 
-    if out != "-" and Path(out).resolve() in (Path(file).resolve() for file in files):
-        raise ReqeError(f"--out {out} would replace a file that is being read")
+    refuse_to_overwrite(files, out)
     options = settings_of(ctx, preset=preset, features=features).model_options()
 
     def rows() -> Iterator["ScoreRow"]:  # lazy, so that a bad --out fails before the work

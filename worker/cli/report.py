@@ -9,7 +9,15 @@ import typer
 
 from streams.errors import ReqeError
 from worker.cli.common import progress, say, settings_of
-from worker.cli.files import DateOrderOption, EncodingOption, MapOption, StrictOption, read_reviews
+from worker.cli.files import (
+    DateOrderOption,
+    EncodingOption,
+    MapOption,
+    StrictOption,
+    read_reviews,
+    refuse_to_overwrite,
+)
+from worker.cli.model_flags import FeaturesOption, PresetOption
 
 
 def report(
@@ -22,6 +30,8 @@ def report(
         str, typer.Option(metavar="HTML", help="Where to write; - is standard output.")
     ] = "report.html",
     item: Annotated[str | None, typer.Option(metavar="ID", help="The item that the page opens on.")] = None,
+    preset: PresetOption = None,
+    features: FeaturesOption = None,
     field_map: MapOption = None,
     encoding: EncodingOption = None,
     date_order: DateOrderOption = None,
@@ -36,14 +46,13 @@ def report(
     """
     if not all(map(find_spec, ("jinja2", "joblib", "matplotlib"))):
         raise ReqeError("reqe report needs the extra `report`: pip install 'reqe[report]'")
-    if not files and (field_map or encoding or date_order or strict):
-        raise typer.BadParameter("--map, --encoding, --date-order and --strict need a FILE")
-    if out != "-" and Path(out).resolve() in (Path(file).resolve() for file in files or ()):
-        raise ReqeError(f"--out {out} would replace a file that is being read")
+    if not files and any((preset, features, field_map, encoding, date_order, strict)):
+        raise typer.BadParameter("without a FILE, the only options are --out and --item")
+    refuse_to_overwrite(files or (), out)
     from streams.files.output import replacing
     from worker.report import cards, page, snapshot
 
-    settings = settings_of(ctx)
+    settings = settings_of(ctx, preset=preset, features=features)
     options = settings.model_options()
     with replacing(out) as output, ExitStack() as stack:  # opened first, so that a bad --out fails at once
         if files:

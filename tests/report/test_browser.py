@@ -1,0 +1,118 @@
+"""The page in headless Chromium, at the widths of a desktop and of a phone."""
+
+import csv
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.report.making import report_on, shop_events, snapshot_of
+from tests.store.desk import review
+from worker.cli.app import app
+from worker.model.options import Options
+from worker.report.page import render
+from worker.research.parallel import silently
+
+WIDTHS = pytest.mark.parametrize("width", [1280, 360])
+EVENTS = shop_events(900)
+MARKUP = [
+    "</script><script>document.title = 'run'</script>",
+    '"><img src=x onerror=alert(1)>',
+    "</select></style></title><u>{{ 7 * 7 }}",
+    r"$\frac{1$ and $x^$ &lt; <!--",
+    "W" * 200,
+]
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return report_on(tmp_path_factory.mktemp("report"), EVENTS, "--item", "tent-1")
+
+
+@contextmanager
+def opened(browser, file, width=1280, **options):
+    """Fails if the page asks for anything, logs an error, or is wider than the screen."""
+    with browser.new_context(viewport={"width": width, "height": 800}, offline=True, **options) as context:
+        page, events = context.new_page(), []
+        page.on("request", lambda request: events.append(request.url))
+        page.on("console", lambda message: events.append(message.text))  # a blocked request is logged
+        page.on("pageerror", lambda error: events.append(error))
+        page.goto(file.as_uri())
+        yield page
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert events == [file.as_uri()]
+
+
+def shown(page, column):
+    return page.locator(f"{column} .card:visible .id").all_inner_texts()
+
+
+@WIDTHS
+def test_every_chart_is_drawn_with_a_sentence_and_legible_labels(browser, report, width):
+    with opened(browser, report, width) as page:
+        assert page.locator(".missing").count() == 0
+        buried = sum(event["total_votes"] < 10 for event in EVENTS) / len(EVENTS)
+        headlines = page.locator(".headline strong").all_inner_texts()
+        assert (len(headlines), headlines[0]) == (4, f"{buried:.0%}")
+        assert page.locator("figure").count() == 5
+        for figure in page.locator("figure").all():
+            assert figure.locator("figcaption").inner_text().endswith(".")
+            assert figure.locator("svg").bounding_box()["width"] > 290
+            assert figure.locator("text").last.bounding_box()["height"] >= 9
+
+
+@WIDTHS
+def test_the_reader_picks_an_item_a_topic_and_a_text(browser, report, width):
+    with opened(browser, report, width) as page:
+        for item in ("tent-1", "kettle-1"):
+            reviews = [event for event in EVENTS if event["item_id"] == item]
+            if item != "tent-1":
+                page.select_option("#item-choice", label=f"{item} ({len(reviews)} reviews)")
+            reviews.sort(key=lambda event: (event["helpful_votes"], event["created_at"]), reverse=True)
+            assert shown(page, ".by-votes") == [event["review_id"] for event in reviews[:10]]
+
+        text = page.locator(".by-reqe .text:visible").first
+        folded = text.bounding_box()["height"]
+        text.click()
+        assert text.bounding_box()["height"] > folded
+
+        topic = page.locator("#topic-choice option").nth(2).get_attribute("value")
+        circle = topic.replace("topic", "circle")
+        page.click(f"#{circle}")
+        assert page.input_value("#topic-choice") == topic
+        assert page.locator(".chosen").get_attribute("id") == circle
+        assert page.locator("dt:visible").all_inner_texts() == page.locator(f"#{topic} dt").all_inner_texts()
+
+
+def test_without_scripts_it_shows_the_scores_of_reqe_score(browser, report):
+    scored = CliRunner().invoke(app, ["score", str(report.with_name("reviews.jsonl"))]).stdout
+    scores = {row["review_id"]: float(row["score"]) for row in csv.DictReader(scored.splitlines())}
+    with opened(browser, report, java_script_enabled=False) as page:
+        expected = [scores[review_id] for review_id in shown(page, ".by-reqe")]
+        assert (len(expected), expected) == (10, sorted(expected, reverse=True))
+        assert page.locator(".by-reqe .score:visible").all_inner_texts() == [f"{s:.2f}" for s in expected]
+
+
+def test_markup_stays_text_wherever_it_comes_from(browser, tmp_path):
+    site = snapshot_of(
+        [*shop_events(150), *(review(f"{text}.", text, title=text[:99], text=text) for text in MARKUP)]
+    )
+    topics = site.model.background.topics
+    words = [MARKUP[n % len(MARKUP)][:40] for n in range(len(topics.words))]
+    background = replace(site.model.background, topics=replace(topics, words=words))
+    site = replace(site, model=replace(site.model, background=background))
+    file = tmp_path / "report.html"
+    file.write_text(render(site, MARKUP[2], MARKUP[-1], Options(), silently), "utf-8")
+
+    with opened(browser, file, width=360) as page:
+        assert page.title() == f"Review report: {MARKUP[2]}"
+        assert (page.locator("script").count(), page.locator("img, u").count()) == (1, 0)
+        for selector, expected in {
+            ".text": MARKUP,
+            ".card h4": [text[:99] for text in MARKUP],
+            ".id": [f"{text}." for text in MARKUP],
+            "#item-choice option": [f"{text} (1 review)" for text in MARKUP],
+            ".words dt": words,
+        }.items():
+            assert set(expected) <= set(page.locator(selector).all_text_contents())

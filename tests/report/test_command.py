@@ -1,0 +1,87 @@
+"""`reqe report FILE` on files that lack something, and when it fails."""
+
+import sys
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from streams.errors import ReqeError
+from tests.report.making import report_on, run_report, shop_events, snapshot_of, words_of, write_file
+from tests.store.desk import review
+from worker.model.options import Options
+from worker.report import accuracy, cards, charts, page
+from worker.research.parallel import silently
+
+
+def without(events, *fields):
+    return [{name: value for name, value in event.items() if name not in fields} for event in events]
+
+
+@pytest.mark.parametrize(
+    ("events", "said"),
+    [
+        (without(shop_events(150), "rating"), ["too few votes: this needs", "have no ratings"]),
+        (without(shop_events(150), "total_votes"), ["have up-votes only", "needs total_votes", "2 up-votes"]),
+        (without(shop_events(150), "helpful_votes", "total_votes"), ["100% have none", "built-in prior"]),
+        ([review("r1", text="", rating=4)], ["1 review of 1 item", "no topics yet", "nothing to compare"]),
+    ],
+    ids=["few votes and no ratings", "up-votes only", "no votes", "one empty review"],
+)
+def test_the_page_says_what_is_missing(tmp_path, events, said):
+    words = words_of(report_on(tmp_path, events).read_text())
+    assert [phrase for phrase in said if phrase not in words] == []
+    assert "Calibration." not in words
+    assert "nan%" not in words
+
+
+def test_the_page_says_when_accuracy_is_from_a_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(accuracy, "draw_sample", partial(accuracy.draw_sample, size=25))
+    words = words_of(report_on(tmp_path, [review(f"r{n}", f"i{n % 5}") for n in range(50)]).read_text())
+    assert "a random sample of 2 whole items with 20 reviews" in words
+
+
+def test_the_worst_texts_keep_the_page_under_ten_megabytes():
+    site = snapshot_of(
+        review(f"{n:'>256}", f"{n % (cards.ITEMS + 5):'>256}") for n in range(20 * (cards.ITEMS + 5))
+    )
+
+    def fetch_longest(rows):
+        longest = ["'" * 100_000] * len(rows)  # each quote is escaped as five characters
+        return replace(site.fetch(rows), texts=longest, titles=longest)
+
+    markup = page.render(replace(site, fetch=fetch_longest), "worst.csv", None, Options(), silently)
+    assert 5e6 < len(markup.encode()) < 9e6
+
+
+def test_on_standard_output_no_text_can_steer_the_terminal(tmp_path):
+    markup = run_report(write_file(tmp_path, [review("r1", text="a\x1b[2J\x9b\x00b")]), "--out", "-")
+    assert markup.startswith("<!doctype html>")
+    assert "a�[2J��b" in markup
+
+
+def test_a_failure_leaves_the_last_report(tmp_path, monkeypatch):
+    out = tmp_path / "report.html"
+    out.write_text("the last one")
+    with pytest.raises(ReqeError, match="--item tent has no reviews"):
+        report_on(tmp_path, [review("r1")], "--item", "tent")
+    monkeypatch.setattr(charts, "votes", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        report_on(tmp_path, [review("r1")])
+    assert out.read_text() == "the last one"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["report.html", "reviews.jsonl"]
+
+
+def test_a_bad_out_is_refused(tmp_path):
+    file = write_file(tmp_path, [review("r1")])
+    with pytest.raises(ReqeError, match="would replace a file that is being read"):
+        run_report(file, "--out", file)
+    with pytest.raises(ReqeError, match="cannot write"):
+        run_report(file, "--out", tmp_path / "no" / "report.html")
+
+
+@pytest.mark.parametrize("module", ["jinja2", "matplotlib"])
+def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ReqeError, match=r"pip install 'reqe\[report\]'"):
+        report_on(tmp_path, [review("r1")])
