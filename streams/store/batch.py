@@ -1,26 +1,26 @@
 """Packs one poll's events as merge.lua takes them."""
 
-from collections.abc import Iterator
 from hashlib import blake2b
-
-import zstandard
+from typing import Any
 
 from streams.columns import Predictions
 from streams.events import Event, ReviewEvent, VoteEvent
 from streams.store import layout
+from streams.store.layout import HIDDEN, NO_RATING, RATING_UNITS, SEPARATOR, STAMP, VISIBLE
+from streams.store.texts import compress
 
 # ballots.lua counts each mark apart. A muted vote shows in the counts but is not learned from.
-_MARKS = {(True, False): b"u", (False, False): b"d", (True, True): b"U", (False, True): b"D"}
-_RETRACTED = b"r"
+_MARKS = {True: "uU", False: "dD", None: "rr"}
 
 
-def pack_predictions(predictions: Predictions) -> Iterator[bytes]:
+def prediction_rows(predictions: Predictions) -> list[tuple[int, int, int, str]]:
+    """Each review's predicted and text_score in millionths, whether it is critical, and its topics."""
     predicted, text_score = (
         (column * 1e6).round().clip(1, 999_999).astype(int).tolist()
         for column in (predictions.predicted, predictions.text_score)
     )
-    heads = map(layout.PREDICTION.pack, predicted, text_score, predictions.critical.tolist())
-    return map(bytes.__add__, heads, map(str.encode, predictions.topics))
+    critical = predictions.critical.astype(int).tolist()
+    return list(zip(predicted, text_score, critical, predictions.topics, strict=True))
 
 
 class Batch:
@@ -28,35 +28,35 @@ class Batch:
 
     def __init__(self, secret: bytes) -> None:
         self._hasher = blake2b(key=secret, digest_size=8)
-        self._compress = zstandard.ZstdCompressor(level=1).compress
         self.review_events: list[ReviewEvent] = []
         self.authors: list[bytes] = []
         self.created: list[float] = []
         self.impossible_totals = 0
-        self._reviews: list[bytes] = []
-        self._deletes: list[bytes] = []
-        self._totals: list[bytes] = []
-        self._votes: list[bytes] = []
+        # Each row holds the arguments of a function in merge_rule.lua.
+        self._reviews: list[list[Any]] = []
+        self._deletes: list[tuple[Any, ...]] = []
+        self._totals: list[tuple[Any, ...]] = []
+        self._votes: list[tuple[Any, ...]] = []
 
     def add_review(self, event: ReviewEvent, time: float, place: int) -> None:
         updated = time if event.updated_at is None else event.updated_at
-        stamp = layout.STAMP.pack(updated, place)
-        review_id = event.review_id.encode()
-        if event.deleted or event.item_id is None:
-            self._deletes += review_id, stamp
+        stamp = STAMP.pack(updated, place)
+        if event.deleted:
+            self._deletes.append((event.review_id, stamp))
             return
         author = self._digest(event.author_id.encode()) if event.author_id else b""
-        created = event.created_at
-        head = layout.REVIEW_EVENT.pack(
-            stamp,
-            layout.HIDDEN if event.visible is False else layout.VISIBLE,
-            bool(event.text_unchanged),
-            layout.NO_RATING if event.rating is None else round(event.rating * layout.RATING_UNITS),
-            -1 if created is None else created,
+        created, rating = event.created_at, event.rating
+        self._reviews.append(
+            [
+                event.review_id,
+                stamp,
+                HIDDEN if event.visible is False else VISIBLE,
+                event.item_id,
+                NO_RATING if rating is None else round(rating * RATING_UNITS),
+                created is not None and created,
+                SEPARATOR.join(((event.category or "").encode(), (event.title or "").encode(), author)),
+            ]
         )
-        about = layout.SEPARATOR.join(((event.category or "").encode(), (event.title or "").encode(), author))
-        text = self._compress(event.text.encode()) if event.text else b""
-        self._reviews += review_id, head, event.item_id.encode(), about, text, b""
         self.review_events.append(event)
         self.authors.append(author)
         self.created.append(updated if created is None else created)
@@ -67,29 +67,37 @@ class Batch:
         if (totals := event.totals()) is None:
             self.impossible_totals += 1
             return
-        stamp = layout.STAMP.pack(time if event.voted_at is None else event.voted_at, place)
-        packed = layout.TOTALS_EVENT.pack(stamp, *totals, event.total_votes is None)
-        self._totals += event.review_id.encode(), packed
+        stamp = STAMP.pack(time if event.voted_at is None else event.voted_at, place)
+        self._totals.append((event.review_id, stamp, *totals, 1 if event.total_votes is None else 0))
 
     def add_vote(self, event: VoteEvent, time: float, place: int, voter: str, muted: bool) -> None:
-        review_id = event.review_id.encode()
-        stamp = layout.STAMP.pack(time if event.voted_at is None else event.voted_at, place)
-        mark = _RETRACTED if event.helpful is None else _MARKS[event.helpful, muted]
+        stamp = STAMP.pack(time if event.voted_at is None else event.voted_at, place)
         # With the review's id in the digest, nothing stored links one person's votes on two reviews.
-        digest = self._digest(review_id + layout.SEPARATOR + voter.encode())
-        self._votes += review_id, mark + stamp + digest
+        digest = self._digest(event.review_id.encode() + SEPARATOR + voter.encode())
+        self._votes.append((event.review_id, stamp, _MARKS[event.helpful][muted], digest))
 
     def set_predictions(self, predictions: Predictions) -> None:
-        """One for each of `review_events`."""
-        self._reviews[5::6] = pack_predictions(predictions)
+        """One for each of `review_events`. This completes their rows."""
+        events = self.review_events
+        texts = compress([(event.text or "").encode() for event in events])
+        for row, event, text, prediction in zip(
+            self._reviews, events, texts, prediction_rows(predictions), strict=True
+        ):
+            row += not event.text_unchanged and text, prediction
 
     def counts(self) -> dict[str, int]:
-        """Events by kind, in the order of `arguments`."""
-        pairs = {"deletes": self._deletes, "totals": self._totals, "votes": self._votes}
-        return {"reviews": len(self.review_events)} | {kind: len(flat) // 2 for kind, flat in pairs.items()}
+        return {kind: len(rows) for kind, rows in self._by_kind().items()}
 
-    def arguments(self) -> list[bytes]:
-        return self._reviews + self._deletes + self._totals + self._votes
+    def packed(self) -> bytes:
+        return layout.for_lua(self._by_kind())
+
+    def _by_kind(self) -> dict[str, list[Any]]:
+        return {
+            "reviews": self._reviews,
+            "deletes": self._deletes,
+            "totals": self._totals,
+            "votes": self._votes,
+        }
 
     def _digest(self, name: bytes) -> bytes:
         hasher = self._hasher.copy()

@@ -25,8 +25,8 @@ _PARTS = {
     "ranks": ["item"],
     "take": ["item"],
     "redo": ["review", "item"],
-    "rescore": ["review", "item"],
-    "pages": ["review", "item"],
+    "rescore": ["review", "item", "page"],
+    "pages": ["review", "item", "page"],
     "lease": ["live"],
     "hold": ["live"],
 }

@@ -1,7 +1,6 @@
 """Turns stored reviews and arriving events into the model's columns, each with its item's context."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -59,11 +58,13 @@ def stored_reviews(store: Store, ids: Sequence[str]) -> tuple[Reviews, list[int]
     """Those of the reviews that are visible, and the revision of each."""
     records = [record for record in read_records(store, ids) if record.visible]
     columns = zip(*records, strict=True) if records else [()] * len(Record._fields)
-    ids, items, titles, texts, authors, categories, ratings, times, helpful, total, up_only, revisions, _ = (
+    ids, items, titles, authors, categories, ratings, times, helpful, total, up_only, revisions, _, texts = (
         map(list, columns)
     )
-    places = list(chain.from_iterable(zip(items, map(layout.TIME.pack, times), strict=True)))
-    rank, created = np.array(store.run("ranks", places), float), np.array(times, float)
+    rank, created = (
+        np.array(store.run("ranks", [layout.for_lua([items, times])]), float),
+        np.array(times, float),
+    )
     size, rated, rating_sum, first = _item_stats(store, items)
     reviews = Reviews(
         ids=ids,

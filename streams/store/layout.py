@@ -6,6 +6,8 @@ Any change to what is stored needs a new FORMAT and a migration. docs/architectu
 import re
 from struct import Struct
 
+import msgpack
+
 from streams import ranking
 
 FORMAT = "1"
@@ -20,21 +22,16 @@ RATING_UNITS = 1000  # ratings are whole thousandths, so an item's sum is the sa
 STAMP = Struct(">dQ")
 TIME = Struct(">d")  # big-endian, so that times sort as bytes
 
-# A review's record is TALLY, FACTS, its item, the length of `about`, `about`, and its compressed text.
-# status, critical, up_only, predicted; helpful and total of its totals; up, down, muted_up, muted_down
-# of its single votes; the number of stored ballots; the stamp of its totals
-TALLY = Struct("<BBBIIIIIIII16s")
-# dated, revision, rating; times of its last delete, earliest event and creation; stamps of the review
-# and of its text; the length of its item
-FACTS = Struct("<BIiddd16s16sH")
-ABOUT_LENGTH = Struct("<I")  # `about` is the category, the title and the author's digest, separated
+# A review's record is TALLY, its item, FACTS, `about`, and its compressed text.
+# status, critical, up_only, predicted; helpful and total of its totals; up, down, muted_up, muted_down of
+# its single votes; how many ballots are stored; the stamp of its totals; its revision; when it was last
+# deleted; the length of its item
+TALLY = Struct("<BBBIIIIIIII16sIdH")
+# dated, rating; times of its earliest event and its creation; stamps of the review and of its text; the
+# length of `about`, which is the category, the title and the author's digest, separated
+FACTS = Struct("<Bidd16s16sI")
 # size, how many are rated, their sum, the oldest review's time; size and mean when last rescored
 ITEM_STATS = Struct("<IIddId")
-
-REVIEW_EVENT = Struct("<16sBBid")  # stamp, status, keeps the stored text, rating, created (or -1)
-TOTALS_EVENT = Struct("<16sIIB")  # stamp, helpful, total, up_only
-VOTE_EVENT = Struct("<1s16s8s")  # mark, stamp, the voter's digest
-PREDICTION = Struct("<IIB")  # predicted and text_score in millionths, critical; the topics follow
 
 MAX_BATCH = 400  # keeps a script near 10 ms, since the site's reads wait behind it
 MAX_CHANGES = 1_000_000
@@ -43,16 +40,14 @@ LEASE_SECONDS = 10
 CLAIM_SECONDS = 10
 
 
+def for_lua(value: object) -> bytes:
+    """As one argument, since each costs the client and Redis more than its bytes do."""
+    packed: bytes = msgpack.packb(value, use_bin_type=False)  # Lua's decoder knows no binary type
+    return packed
+
+
 def lua_constants() -> str:
-    layouts = {
-        "TALLY": TALLY,
-        "FACTS": FACTS,
-        "ITEM_STATS": ITEM_STATS,
-        "REVIEW_EVENT": REVIEW_EVENT,
-        "TOTALS_EVENT": TOTALS_EVENT,
-        "VOTE_EVENT": VOTE_EVENT,
-        "PREDICTION": PREDICTION,
-    }
+    layouts = {"TALLY": TALLY, "FACTS": FACTS, "ITEM_STATS": ITEM_STATS}
     values = {name: repr(re.sub(r"(\d+)s", r"c\1", layout.format)) for name, layout in layouts.items()} | {
         "STAMP": repr(">dHI6"),
         "FORMAT": repr(FORMAT),

@@ -94,16 +94,15 @@ class Ledger:
     def apply(self, batch: Batch, offsets: Mapping[Partition, int], live: Live, dead: int) -> dict[str, int]:
         """Merge a batch and move to `offsets`. Returns how many events of each kind were the newest."""
         moved = {p: self.positions[p]._replace(offset=offset) for p, offset in offsets.items()}
-        counts = batch.counts()
-        header = counts | {
+        header = {
             "moves": {_name(p): [str(self.positions[p]), str(position)] for p, position in moved.items()},
             "model": str(live.version),
             "epoch": str(live.epoch),
             "dead_letters": dead,
         }
-        self.waiting, won = self._store.run("merge", [json.dumps(header), *batch.arguments()])
+        self.waiting, won = self._store.run("merge", [json.dumps(header), batch.packed()])
         self.positions |= moved
-        return dict(zip(counts, won, strict=True))
+        return dict(zip(batch.counts(), won, strict=True))
 
     def behind(self, extents: Mapping[Partition, Extent]) -> dict[Partition, int]:
         """How many offsets of each partition no worker has applied yet."""

@@ -33,7 +33,7 @@ def read_overview(store: Store) -> Overview:
     read.time().hget(store.public("status"), "model").hgetall(key("site")).hget(key("lease"), "deadline")
     read.hgetall(key("versions")).hgetall(key("gaps")).zcard(key("sweep"))
     read.zcount(key("sweep"), "-inf", f"({epoch}")
-    read.zcard(key("urgent")).hlen(key("cursors")).scard(key("redo")).scard(key("pages"))
+    read.zcard(key("urgent")).hlen(key("cursors")).scard(key("redo")).scard(key("active"))
     (seconds, micros), model, site, lease, versions, gaps, items, *backlog = read.execute()
     now = seconds + micros / 1e6
 

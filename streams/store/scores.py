@@ -39,7 +39,7 @@ _FIELDS = (
 def read_scores(store: Store, ids: Sequence[str]) -> Iterator[Scored]:
     """Those of the reviews that are published, in the order given."""
     for start in range(0, len(ids), MAX_BATCH):
-        records = list(read_records(store, ids[start : start + MAX_BATCH]))
+        records = read_records(store, ids[start : start + MAX_BATCH])
         read = store.redis.pipeline(transaction=False)
         for record in records:
             read.execute_command("HMGET", store.public(f"review:{record.id}"), *_FIELDS)

@@ -1,13 +1,12 @@
 """The refresh's side of the store: claims on reviews to rescore, their new scores, and the first pages."""
 
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Literal
 
 from streams.columns import Predictions
-from streams.store.batch import pack_predictions
+from streams.store.batch import prediction_rows
 from streams.store.connection import Store
-from streams.store.layout import MAX_BATCH
+from streams.store.layout import MAX_BATCH, for_lua
 from streams.store.versions import Live
 
 # sweep: every item, stalest first. urgent: items that moved or are active. redo: single edited reviews.
@@ -37,9 +36,9 @@ def rescore(
     store: Store, work: Slice, live: Live, ids: list[str], revisions: list[int], predictions: Predictions
 ) -> int:
     """Returns how many were written: not those edited meanwhile, and none if the claim passed to another."""
-    head = [live.version, live.epoch, work.lane, work.deadline, len(work.cursors)]
-    reviews = zip(ids, revisions, pack_predictions(predictions), strict=True)
-    written: int = store.run("rescore", list(chain(head, *work.cursors.items(), *reviews)))
+    reviews = list(zip(ids, revisions, prediction_rows(predictions), strict=True))
+    packed = for_lua([list(work.cursors), list(work.cursors.values()), reviews])
+    written: int = store.run("rescore", [live.version, live.epoch, work.lane, work.deadline, packed])
     return written
 
 

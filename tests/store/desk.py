@@ -64,7 +64,7 @@ class Desk:
         self.apply(self.records("votes", events))
 
     def record(self, review_id):
-        return next(read_records(self.store, [review_id]), None)
+        return next(iter(read_records(self.store, [review_id])), None)
 
     def score(self, work):
         """The read half of a refresh. Returns the write half."""
@@ -75,12 +75,12 @@ class Desk:
     def refresh(self):
         """Until nothing is left. Returns the ids that were rescored."""
         ids = []
+        while sweep.rebuild_pages(self.store):
+            pass
         for lane in ("redo", "urgent", "sweep"):
             while work := sweep.take(self.store, lane, self.live):
                 ids += work.ids
                 self.score(work)()
-        while sweep.rebuild_pages(self.store):
-            pass
         return ids
 
     def go_live(self, version):

@@ -24,8 +24,15 @@ local function count(field, change)
   if change ~= 0 then call('HINCRBY', SITE, field, change) end
 end
 
-local function add_all(key, members)
-  if #members > 0 then call('SADD', key, unpack(members)) end
+-- One command for many members, if there are any.
+local function call_for(members, command, key)
+  if #members > 0 then return call(command, key, unpack(members)) end
+end
+
+local function with_score(score, members)
+  local scored = {}
+  for i, member in ipairs(members) do scored[2 * i - 1], scored[2 * i] = score, member end
+  return scored
 end
 
 local function require_format()

@@ -1,7 +1,7 @@
 -- An item's statistics, and its place in the queues of the refresh.
 
 local STATS, ARRIVALS = STATE .. 'item:', STATE .. 'arrivals:'
-local SWEEP, URGENT, PAGES, REDO = STATE .. 'sweep', STATE .. 'urgent', STATE .. 'pages', STATE .. 'redo'
+local SWEEP, URGENT, ACTIVE, REDO = STATE .. 'sweep', STATE .. 'urgent', STATE .. 'active', STATE .. 'redo'
 
 local function load_item(item)
   local stored = call('GET', STATS .. item)
@@ -31,7 +31,5 @@ end
 
 -- The sweep holds each item by the oldest model epoch that any of its scores may come from.
 local function note_scored(items, epoch)
-  local scored = {}
-  for i, item in ipairs(items) do scored[2 * i - 1], scored[2 * i] = epoch, item end
-  if #items > 0 then call('ZADD', SWEEP, 'LT', unpack(scored)) end
+  if #items > 0 then call('ZADD', SWEEP, 'LT', unpack(with_score(epoch, items))) end
 end

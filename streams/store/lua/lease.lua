@@ -20,7 +20,7 @@ function actions.extend() end
 
 -- What a trainer could not read may be the only copy of something that another release, or a person, can.
 function actions.spare(...)
-  add_all(SPARED, {...})
+  call_for({...}, 'SADD', SPARED)
 end
 
 function actions.upload(name, chunk)

@@ -1,7 +1,7 @@
 -- Applies one batch of events and moves its partitions' offsets, all or nothing.
--- ARGV: a JSON header, then the fields of the review events, deletes, totals and votes that it counts.
+-- ARGV: a JSON header, and the events by kind in MessagePack, each as merge_rule.lua's arguments.
 
-local header = cjson.decode(ARGV[1])
+local header, events = cjson.decode(ARGV[1]), cmsgpack.unpack(ARGV[2])
 local POSITIONS, CHANGES = STATE .. 'positions', STATE .. 'changes'
 
 -- 1. Refuse a worker that lost its partitions, a repeated call, and a Redis that went back in time.
@@ -13,33 +13,31 @@ for partition, move in pairs(header.moves) do
 end
 
 -- 2. Merge in memory.
-local at = 2
-local function merge_all(events, width, merge)
+local function merge_all(events, merge)
   local won = 0
-  for _ = 1, events do
-    if merge(unpack(ARGV, at, at + width - 1)) then won = won + 1 end
-    at = at + width
+  for i = 1, #events do
+    if merge(unpack(events[i])) then won = won + 1 end
   end
   return won
 end
 
 local won = {
-  merge_all(header.reviews, 6, merge_review),
-  merge_all(header.deletes, 2, merge_delete),
-  merge_all(header.totals, 2, merge_totals),
+  merge_all(events.reviews, merge_review),
+  merge_all(events.deletes, merge_delete),
+  merge_all(events.totals, merge_totals),
 }
 for _, r in ipairs(touched) do
   if r.horizon_rose and r.ballots > 0 then recount(r) end
 end
-won[4] = merge_all(header.votes, 2, merge_vote)
+won[4] = merge_all(events.votes, merge_vote)
 
 -- 3. Write the public keys. They come first because only they can fail, if a stranger put another type
 -- there. The records are then still as they were, and the same batch can be applied again.
 local function edited(r)
-  local was = r.was
-  if not was then return r.text and r.status == VISIBLE end
-  return r.status ~= VISIBLE or r.text ~= was.text or r.about ~= was.about
-    or r.item ~= was.item or r.rating ~= was.rating or r.created ~= was.created
+  local was, c = r.was, r.content
+  if not was then return c and r.status == VISIBLE end
+  return r.status ~= VISIBLE or r.item ~= was.item
+    or c.text ~= was.text or c.about ~= was.about or c.rating ~= was.rating or c.created ~= was.created
 end
 
 for _, r in ipairs(touched) do
@@ -50,7 +48,7 @@ for _, r in ipairs(touched) do
     if was then call('DEL', HASH .. r.id) end
   elseif r.edited then
     -- An event that left its text out was scored without it, so the stored prediction is the better one.
-    local keep = was and r.text_stamp ~= r.stamp
+    local keep = was and r.content.text_stamp ~= r.content.stamp
     if was then call('HSET', HASH .. r.id, 'item_id', r.item) end
     publish(r, header.model, not keep and r.prediction or nil)
   elseif r.voted or r.horizon_rose then
@@ -59,40 +57,43 @@ for _, r in ipairs(touched) do
 end
 
 -- 4. Write the records, the ballots and the items' statistics.
-local clock = now()
-local stats, listed, active, redo, new_texts, changed = {}, {}, {}, {}, {}, {}
+local clock, outdated = now(), tonumber(header.epoch) < site_number('epoch')
+local stats, listed, active, to_sweep, redo, new_texts, changed = {}, {}, {}, {}, {}, {}, {}
 local waiting, visible = 0, 0
 
 local function note_active(item)
   if not listed[item] then listed[item], active[#active + 1] = true, item end
 end
 
-local function count_in(id, r, sign)
-  local s = stats[r.item] or load_item(r.item)
-  local arrival = struct.pack('>d', r.created) .. id
-  stats[r.item], s.size, visible = s, s.size + sign, visible + sign
-  if r.rating ~= NO_RATING then s.rated, s.rating_sum = s.rated + sign, s.rating_sum + sign * r.rating end
+local function count_in(id, item, content, sign)
+  local s = stats[item] or load_item(item)
+  local arrival = pack_struct('>d', content.created) .. id
+  if not stats[item] and (s.size == 0 or outdated) then to_sweep[#to_sweep + 1] = item end
+  stats[item], s.size, visible = s, s.size + sign, visible + sign
+  if content.rating ~= NO_RATING then
+    s.rated, s.rating_sum = s.rated + sign, s.rating_sum + sign * content.rating
+  end
   if sign > 0 then
-    call('ZADD', ARRIVALS .. r.item, '0', arrival)
-    s.first = math.min(s.first, r.created)
+    call('ZADD', ARRIVALS .. item, '0', arrival)
+    if content.created < s.first then s.first = content.created end
   else
-    call('ZREM', ARRIVALS .. r.item, arrival)
-    local oldest = call('ZRANGE', ARRIVALS .. r.item, '0', '0')[1]
+    call('ZREM', ARRIVALS .. item, arrival)
+    local oldest = call('ZRANGE', ARRIVALS .. item, '0', '0')[1]
     s.first = oldest and time_of(oldest) or math.huge
   end
-  note_active(r.item)
+  note_active(item)
 end
 
 for _, r in ipairs(touched) do
-  local id, was, shown = r.id, r.was, r.status == VISIBLE
+  local id, c, was, shown = r.id, r.content, r.was, r.status == VISIBLE
   if r.edited then
     r.revision = r.revision + 1
-    if was then count_in(id, was, -1) end
-    if shown then count_in(id, r, 1) end
+    if was then count_in(id, was.item, was, -1) end
+    if shown then count_in(id, r.item, c, 1) end
     -- Ingest scored the event as it stood, and as its item's newest review.
-    if shown and (r.revision > 1 or r.text_stamp ~= r.stamp) then redo[#redo + 1] = id end
+    if shown and (r.revision > 1 or c.text_stamp ~= c.stamp) then redo[#redo + 1] = id end
   end
-  if r.edited and shown and not (was and was.text == r.text) then
+  if r.edited and shown and not (was and was.text == c.text) then
     new_texts[#new_texts + 1] = id
   elseif r.edited or shown and (r.voted or r.horizon_rose) then
     changed[#changed + 1] = id
@@ -115,14 +116,12 @@ end
 
 for _, cast in ipairs(ballots_cast) do
   local id, voter, ballot, old = cast[1], cast[2], cast[3], cast[4]
-  local index = BALLOT_INDEX .. id
-  if old then call('ZREM', index, old .. voter) end
-  call('ZADD', index, '0', ballot .. voter)
-  call('HSET', BALLOTS .. id, voter, ballot)
+  if old then remove_ballot(id, voter, old) end
+  store_ballot(id, voter, ballot)
 end
 
 -- 5. Tell the refresh and the trainer.
-local scored, urgent, queued_at = {}, {}, format('%.3f', clock)
+note_scored(to_sweep, header.epoch)
 for item, s in pairs(stats) do
   if s.size == 0 then
     call('DEL', STATS .. item)
@@ -130,14 +129,10 @@ for item, s in pairs(stats) do
     call('ZREM', URGENT, item)
   else
     save_item(item, s)
-    scored[#scored + 1] = item
-    if moved_since_sweep(s) then urgent[#urgent + 1], urgent[#urgent + 2] = queued_at, item end
   end
 end
-note_scored(scored, header.epoch)
-if #urgent > 0 then call('ZADD', URGENT, 'NX', unpack(urgent)) end
-add_all(PAGES, active)
-add_all(REDO, redo)
+call_for(active, 'SADD', ACTIVE)
+call_for(redo, 'SADD', REDO)
 
 if #new_texts + #changed > 0 then
   -- An entry's id is the number of changes so far, which lets the log be bounded by changes.

@@ -13,17 +13,17 @@ local function review(id)
   return r
 end
 
--- As `review`, for an event that may change more than the tally.
+-- As `review`, for an event that may change more than the tally. Also returns the review's content.
 local function review_to_edit(id)
   local r = review(id)
-  if not r.text then
-    load_content(r)
+  if not r.content then
+    local c = load_content(r)
+    r.content, r.dirty = c, true
     if r.status == VISIBLE then
-      r.was = {item = r.item, rating = r.rating, created = r.created, about = r.about, text = r.text}
+      r.was = {item = r.item, rating = c.rating, created = c.created, about = c.about, text = c.text}
     end
   end
-  r.dirty = true
-  return r
+  return r, r.content
 end
 
 -- Lua's own < on strings follows the server's locale.
@@ -45,36 +45,36 @@ local function newer(stamp, than)
   return sorts_after(names[1], names[2])
 end
 
-local function merge_review(id, head, item, about, text, prediction)
-  local stamp, status, keeps_text, rating, created = unpack_struct(REVIEW_EVENT, head)
-  local r, time = review_to_edit(id), time_of(stamp)
-  r.earliest = math.min(r.earliest, time, created >= 0 and created or time)
+-- `created` is false if the event gives none, and `text` if it leaves the stored one as it is.
+local function merge_review(id, stamp, status, item, rating, created, about, text, prediction)
+  local time, r, c = time_of(stamp), review_to_edit(id)
+  c.earliest = math.min(c.earliest, time, created or time)
   local won = false
   if time > r.deleted then
-    if newer(stamp, r.stamp) then
-      r.stamp, r.status, r.item, r.rating, r.about = stamp, status, item, rating, about
-      r.dated, r.created, r.prediction, won = created >= 0 and 1 or 0, created, prediction, true
+    if newer(stamp, c.stamp) then
+      r.status, r.item, r.prediction, won = status, item, prediction, true
+      c.stamp, c.rating, c.about, c.dated, c.created = stamp, rating, about, created and 1 or 0, created
     end
-    if keeps_text == 0 and newer(stamp, r.text_stamp) then r.text_stamp, r.text, won = stamp, text, true end
+    if text and newer(stamp, c.text_stamp) then c.text_stamp, c.text, won = stamp, text, true end
   end
-  if r.dated == 0 then r.created = r.earliest end
+  if c.dated == 0 then c.created = c.earliest end
   return won
 end
 
 local function merge_delete(id, stamp)
-  local r, time = review_to_edit(id), time_of(stamp)
+  local time, r, c = time_of(stamp), review_to_edit(id)
   if time <= r.deleted then return false end
   r.deleted, r.horizon_rose, r.purge = time, true, true
-  if time >= time_of(r.stamp) then
-    r.stamp, r.status, r.item, r.rating, r.about, r.dated = NEVER, ABSENT, '', NO_RATING, '', 0
+  if time >= time_of(c.stamp) then
+    r.status, r.item = ABSENT, ''
+    c.stamp, c.rating, c.about, c.dated = NEVER, NO_RATING, '', 0
   end
-  if time >= time_of(r.text_stamp) then r.text_stamp, r.text = NEVER, '' end
+  if time >= time_of(c.text_stamp) then c.text_stamp, c.text = NEVER, '' end
   if time >= time_of(r.totals_stamp) then clear_totals(r) end
   return true
 end
 
-local function merge_totals(id, totals)
-  local stamp, helpful, total, up_only = unpack_struct(TOTALS_EVENT, totals)
+local function merge_totals(id, stamp, helpful, total, up_only)
   local r = review(id)
   if time_of(stamp) <= r.deleted or not newer(stamp, r.totals_stamp) then return false end
   r.totals_stamp, r.helpful, r.total, r.up_only = stamp, helpful, total, up_only
@@ -86,7 +86,7 @@ end
 local function recount(r)
   local horizon, live = horizon_of(r), 0
   for _, mark in ipairs(MARKS) do
-    local past = call('ZLEXCOUNT', BALLOT_INDEX .. r.id, boundary(mark, horizon), '(' .. mark .. '\255')
+    local past = call('ZLEXCOUNT', BALLOTS .. r.id, boundary(mark, horizon), '(' .. mark .. '\255')
     if TALLY_OF[mark] then r[TALLY_OF[mark]] = past end
     live = live + past
   end
@@ -96,12 +96,11 @@ end
 -- A voter's digest takes in the review's id, so it alone names a ballot within the batch.
 local newest_ballot = {}
 
-local function merge_vote(id, vote)
-  local mark, stamp, voter = unpack_struct(VOTE_EVENT, vote)
+local function merge_vote(id, stamp, mark, voter)
   local r = review(id)
   local horizon = horizon_of(r)
   if time_of(stamp) <= horizon then return false end
-  local old = newest_ballot[voter] or r.ballots > 0 and not r.wipe and call('HGET', BALLOTS .. id, voter)
+  local old = newest_ballot[voter] or r.ballots > 0 and not r.wipe and stored_ballot(id, voter)
   if old then
     local old_mark, old_stamp = unpack_struct('c1c16', old)
     if not newer(stamp, old_stamp) then return false end

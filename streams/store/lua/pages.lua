@@ -1,47 +1,12 @@
--- Rebuilds the first pages of some items that changed, and returns how many. ARGV: at most how many.
+-- Rebuilds the first pages of some active items, and queues those whose scores are out of date.
+-- ARGV: at most how many. Returns how many.
 
-local function at(ranking, place)
-  return call('ZRANGE', ranking, place, place, 'REV')[1]
-end
-
--- The best reviews that are not critical. The critical ranking is the whole one with those left out, so
--- the next of them is where the two part, and bisection finds it however many critical ones come first.
-local function best_others(all, critical, critical_count, wanted)
-  local page, place = {}, 0
-  local function is_critical(probe) return at(all, probe) == at(critical, probe - #page) end
-  while #page < wanted do
-    if critical_count > place - #page and is_critical(place) then
-      local last = critical_count + #page
-      place = place + 1
-      while place < last do
-        local middle = math.floor((place + last) / 2)
-        if is_critical(middle) then place = middle + 1 else last = middle end
-      end
-    end
-    page[#page + 1], place = at(all, place), place + 1
-  end
-  return page
-end
-
-local function rebuild(item)
-  local all, critical, top = ITEM .. item, CRITICAL .. item, PUBLIC .. 'top:' .. item
-  local size, critical_count = call('ZCARD', all), call('ZCARD', critical)
-  if size <= PAGE_SIZE or critical_count == 0 then
-    call('ZRANGESTORE', top, all, 0, PAGE_SIZE - 1, 'REV')
-    return
-  end
-  local places = math.floor(PAGE_SIZE * critical_count / size + 0.5)
-  local page = best_others(all, critical, critical_count, PAGE_SIZE - places)
-  if places > 0 then call('ZRANGESTORE', top, critical, 0, places - 1, 'REV') else call('DEL', top) end
-  for _, id in ipairs(page) do call('ZADD', top, call('ZSCORE', all, id), id) end
-end
-
-local epoch, clock = site_number('epoch'), now()
-local items = call('SRANDMEMBER', PAGES, ARGV[1])
+local epoch, items, urgent = site_number('epoch'), call('SRANDMEMBER', ACTIVE, ARGV[1]), {}
 for _, item in ipairs(items) do
-  rebuild(item)
-  call('SREM', PAGES, item)
-  -- A changed page means an active item, which need not wait its turn for the newest model.
-  if (tonumber(call('ZSCORE', SWEEP, item)) or epoch) < epoch then call('ZADD', URGENT, 'NX', clock, item) end
+  rebuild_page(item)
+  local scored_at = tonumber(call('ZSCORE', SWEEP, item))
+  if scored_at and (scored_at < epoch or moved_since_sweep(load_item(item))) then urgent[#urgent + 1] = item end
 end
+if #urgent > 0 then call('ZADD', URGENT, 'NX', unpack(with_score(format('%d', now() * 1e3), urgent))) end
+call_for(items, 'SREM', ACTIVE)
 return #items

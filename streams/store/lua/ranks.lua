@@ -1,7 +1,8 @@
--- For each item and packed time in ARGV, how many of the item's reviews are older.
+-- ARGV: items and times in MessagePack. Returns, for each pair, how many of the item's reviews are older.
 
+local items, times = unpack(cmsgpack.unpack(ARGV[1]))
 local ranks = {}
-for i = 1, #ARGV, 2 do
-  ranks[#ranks + 1] = call('ZLEXCOUNT', ARRIVALS .. ARGV[i], '-', '(' .. ARGV[i + 1])
+for i, item in ipairs(items) do
+  ranks[i] = call('ZLEXCOUNT', ARRIVALS .. item, '-', struct.pack('>c1d', '(', times[i]))
 end
 return ranks

@@ -1,39 +1,45 @@
 -- Writes new predictions, and moves or ends the claims that they were made under. Returns how many it wrote.
--- ARGV: model, epoch, lane, deadline, the number of items, each item and its cursor, then for each
--- review its id, the revision that was scored, and the prediction.
+-- ARGV: model, epoch, lane, deadline, and in MessagePack the claimed items, their cursors, and for each
+-- review its id, the revision that was scored and the prediction.
 
 local model, epoch, lane, deadline = unpack(ARGV, 1, 4)
+local items, cursors, reviews = unpack(cmsgpack.unpack(ARGV[5]))
 local CLAIMS, CURSORS = STATE .. 'claims:' .. lane, STATE .. 'cursors'
-local reviews_at = 6 + 2 * ARGV[5]
 
 require_format()
-for i = 6, reviews_at - 1, 2 do
-  if tonumber(call('ZSCORE', CLAIMS, ARGV[i])) ~= tonumber(deadline) then return 0 end
+for _, claimed_until in ipairs(call_for(items, 'ZMSCORE', CLAIMS) or {}) do
+  if tonumber(claimed_until) ~= tonumber(deadline) then return 0 end
 end
 
-local listed, items, written = {}, {}, 0
-for i = reviews_at, #ARGV, 3 do
-  local r = load(ARGV[i])
+local listed, scored, written = {}, {}, 0
+local function note(item)
+  if not listed[item] then listed[item], scored[#scored + 1] = true, item end
+end
+
+for _, review in ipairs(reviews) do
+  local r = load(review[1])
   -- An edit or delete since the read moves the revision. A vote does not, and its counts are used here.
-  if r.status == VISIBLE and r.revision == tonumber(ARGV[i + 1]) then
-    publish(r, model, ARGV[i + 2])
+  if r.status == VISIBLE and r.revision == review[2] then
+    publish(r, model, review[3])
     save(r)
     if lane == 'redo' then call('SREM', REDO, r.id) end
-    if not listed[r.item] then listed[r.item], items[#items + 1] = true, r.item end
+    note(r.item)
     written = written + 1
   end
 end
-note_scored(items, epoch)
-add_all(PAGES, items)
+if tonumber(epoch) < site_number('epoch') then note_scored(scored, epoch) end
 
-for i = 6, reviews_at - 1, 2 do
-  local item, cursor = ARGV[i], ARGV[i + 1]
-  if cursor == '' then
-    call('ZREM', CLAIMS, item)
-    call('HDEL', CURSORS, item)
+local finished = {}
+for i, item in ipairs(items) do
+  note(item)
+  if cursors[i] == '' then
+    finished[#finished + 1] = item
   else
-    call('ZADD', CLAIMS, 0, item)
-    call('HSET', CURSORS, item, cursor)
+    call('ZADD', CLAIMS, '0', item)
+    call('HSET', CURSORS, item, cursors[i])
   end
 end
+call_for(finished, 'ZREM', CLAIMS)
+call_for(finished, 'HDEL', CURSORS)
+for _, item in ipairs(scored) do rebuild_page(item) end
 return written

@@ -10,10 +10,10 @@ local function purge(id)
   local r, removed = load(id), 0
   local waited = waiting_for(r)
   for _, mark in ipairs(r.deleted >= 0 and MARKS or {}) do
-    local index = BALLOT_INDEX .. id
-    for _, entry in ipairs(call('ZRANGE', index, '[' .. mark, boundary(mark, r.deleted), 'BYLEX', 'LIMIT', 0, SLICE)) do
-      call('ZREM', index, entry)
-      removed = removed + call('HDEL', BALLOTS .. id, string.sub(entry, -8))
+    for _, entry in ipairs(call('ZRANGEBYLEX', BALLOTS .. id, '[' .. mark, boundary(mark, r.deleted), 'LIMIT', 0, SLICE)) do
+      local ballot, voter = unpack_struct('c17c8', entry)
+      remove_ballot(id, voter, ballot)
+      removed = removed + 1
     end
   end
   r.ballots = r.ballots - removed
