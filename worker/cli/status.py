@@ -23,9 +23,9 @@ def _problems(now: "Overview", prefix: str) -> list[str]:
         problems.append("No worker is ingesting")
     if not now.trainer:
         problems.append("No worker is training")
-    loss, constant = now.accuracy.get("loss"), now.accuracy.get("constant_loss")
-    if loss is not None and constant is not None and loss >= constant:
-        problems.append("The model predicts new votes no better than a constant")
+    # Not by loss: where thinly voted reviews fare worse, a sound ranking can lose to a constant.
+    if (agreement := now.accuracy.get("agreement")) is not None and agreement <= 0.5:
+        problems.append("The model ranks new votes no better than a constant")
     return problems
 
 
