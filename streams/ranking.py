@@ -13,8 +13,9 @@ CLASSES = ("terrible", "bad", "normal", "good", "excellent")
 
 def blend(predicted: "Floats", helpful: "Floats", total: "Floats") -> "Floats":
     """The score, in whole millionths and never 0 or 1."""
-    millionths: Floats = ((KAPPA * predicted + helpful) / (KAPPA + total) * 1e6 + 0.5) // 1
-    return millionths.clip(1, 999_999) / 1e6
+    millionths = ((KAPPA * predicted + helpful) / (KAPPA + total) * 1e6 + 0.5) // 1
+    score: Floats = millionths.clip(1, 999_999) / 1e6
+    return score
 
 
 def class_of(score: float) -> str:

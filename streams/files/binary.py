@@ -10,7 +10,7 @@ from streams.errors import ReqeError
 from streams.files.rows import HEADER_SEARCH_ROWS, Rows, column_names
 from streams.mapping.aliases import recognised
 
-_INSTALL = "needs the extra `tables`: pip install 'reqe[tables]'"
+_INSTALL = "needs the extra `tables`: pip install '.[tables]' in reqe's checkout"
 
 
 def parquet_rows(file: IO[bytes]) -> Rows:

@@ -55,4 +55,4 @@ def read_records(store: Store, ids: Sequence[str]) -> list[Record]:
                 status == VISIBLE,
             )
         )
-    return [Record._make((*row, text)) for row, text in zip(rows, decompress(frames), strict=True)]
+    return [Record._make((*row, text.decode())) for row, text in zip(rows, decompress(frames), strict=True)]

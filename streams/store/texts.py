@@ -1,18 +1,21 @@
 """Compresses reviews' texts, each by itself. A call per text would give up the GIL once per text."""
 
+from collections.abc import Callable
+from typing import Any
+
 import zstandard
 
 
+def _convert_all(convert: Callable[[Any], Any], values: list[bytes]) -> list[bytes]:
+    """An empty value stays empty."""
+    filled = list(filter(None, values))
+    converted = iter(convert(filled) if filled else ())
+    return [value and next(converted).tobytes() for value in values]
+
+
 def compress(texts: list[bytes]) -> list[bytes]:
-    """An empty text stays empty."""
-    if not (filled := list(filter(None, texts))):
-        return texts
-    frames = iter(zstandard.ZstdCompressor(level=1).multi_compress_to_buffer(filled))  # type: ignore[call-overload]
-    return [text and next(frames).tobytes() for text in texts]
+    return _convert_all(zstandard.ZstdCompressor(level=1).multi_compress_to_buffer, texts)
 
 
-def decompress(frames: list[bytes]) -> list[str]:
-    if not (filled := list(filter(None, frames))):
-        return [""] * len(frames)
-    texts = iter(zstandard.ZstdDecompressor().multi_decompress_to_buffer(filled))  # type: ignore[call-overload]
-    return [str(next(texts), "utf-8") if frame else "" for frame in frames]
+def decompress(frames: list[bytes]) -> list[bytes]:
+    return _convert_all(zstandard.ZstdDecompressor().multi_decompress_to_buffer, frames)

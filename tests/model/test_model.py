@@ -86,7 +86,7 @@ def test_a_saved_model_predicts_the_same(model, history):
 def test_damaged_and_newer_models_are_refused(model, monkeypatch):
     data = model.to_bytes()
     middle = len(data) // 2
-    flipped = data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
+    flipped = data[:-1] + bytes([data[-1] ^ 1])  # elsewhere, a bit may be one that zstd ignores
     for damaged in (b"", b"\x80\x04pickle", data[:middle], flipped):
         with pytest.raises(ReqeError):
             Model.from_bytes(damaged)

@@ -27,7 +27,12 @@ def old(site, request):
 
 def test_its_reviews_and_offsets_are_read(old):
     record = old.record("voted")
-    assert (record.title, record.text, record.rating, record.category) == ("Tïtle", "Ünchanged " * 9, 2.5, "c")
+    assert (record.title, record.text, record.rating, record.category) == (
+        "Tïtle",
+        "Ünchanged " * 9,
+        2.5,
+        "c",
+    )
     assert old.ledger.positions["votes", 0].offset == 77
     overview = read_overview(old.store)
     assert (overview.reviews, overview.items, overview.waiting_votes, overview.gaps) == (41, 3, 1, {})
@@ -37,7 +42,11 @@ def test_new_events_merge_with_what_it_holds(old, site):
     later = {"updated_at": T0 + 1000}
     old.reviews(review("gone", updated_at=T0), review("early", **later), review("held", **later))
     old.votes(vote("voted", "bob", True, voted_at=T0 + 1000), vote("voted", "ann", False, voted_at=T0 + 1))
-    assert site.counts(["gone", "early", "held", "voted"]) == {"early": (1, 1), "held": (1, 1), "voted": (5, 6)}
+    assert site.counts(["gone", "early", "held", "voted"]) == {
+        "early": (1, 1),
+        "held": (1, 1),
+        "voted": (5, 6),
+    }
 
 
 def test_its_model_gives_the_scores_that_it_published(old, site):

@@ -57,7 +57,9 @@ def evaluate(
         if misplaced:
             raise typer.BadParameter(f"{flag} does not go with --protocol {protocol}")
     if not find_spec("sklearn"):
-        raise ReqeError("reqe evaluate needs the extra `research`: pip install 'reqe[research]'")
+        raise ReqeError(
+            "reqe evaluate needs the extra `research`: pip install '.[research]' in reqe's checkout"
+        )
 
     def options(**flags: Any) -> "Options":
         return replace(settings_of(ctx, **flags).model_options(), seed=seed)

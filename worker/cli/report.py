@@ -45,7 +45,7 @@ def report(
       reqe report --item kettle-1                 from Redis
     """
     if not all(map(find_spec, ("jinja2", "joblib", "matplotlib"))):
-        raise ReqeError("reqe report needs the extra `report`: pip install 'reqe[report]'")
+        raise ReqeError("reqe report needs the extra `report`: pip install '.[report]' in reqe's checkout")
     if not files and any((preset, features, field_map, encoding, date_order, strict)):
         raise typer.BadParameter("without a FILE, the only options are --out and --item")
     refuse_to_overwrite(files or (), out)

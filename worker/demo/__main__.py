@@ -117,7 +117,7 @@ def _deployment() -> Iterator[Demo]:
     settings = Settings()
     topics = [*settings.reviews_topic, *settings.votes_topic, settings.dead_letters]
     settings.kafka().create_missing(topics, {})
-    command = [Path(sys.executable).with_name("reqe"), "run"]
+    command = [str(Path(sys.executable).with_name("reqe")), "run"]
     with settings.store() as store, subprocess.Popen(command, stderr=subprocess.PIPE) as daemon:
         try:
             yield Demo(settings, store, daemon)

@@ -17,7 +17,7 @@ from worker.text.word_lists import WordList
 log = logging.getLogger(__name__)
 
 THESIS_FAMILIES = ("structure", "topic_sums", "tfidf", "liwc", "inquirer", "galc")
-_EXTRA = "pip install 'reqe[research]'"
+_EXTRA = "pip install '.[research]' in reqe's checkout"
 
 
 @dataclass(frozen=True)

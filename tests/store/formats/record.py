@@ -1,6 +1,6 @@
 """Records a small prefix in today's format: `python -m tests.store.formats.record`, after `make up`.
 
-Run it once for each new FORMAT. The files of released formats never change, since later releases must open them.
+Run it once for each new FORMAT. A released format's file never changes: later releases must open it.
 """
 
 import gzip
@@ -32,7 +32,9 @@ _COPY = {
 def fill(desk):
     events = [written.event for written in Shop(items=2).export(40)]
     desk.reviews(*events, review("held", visible=False), {"review_id": "gone", "deleted": True})
-    desk.reviews(review("voted", title="Tïtle", text="Ünchanged " * 9, rating=2.5, author_id="a", category="c"))
+    desk.reviews(
+        review("voted", title="Tïtle", text="Ünchanged " * 9, rating=2.5, author_id="a", category="c")
+    )
     ids = [event["review_id"] for event in events]
     model, lease = fit(stored_reviews(desk.store, ids)[0], Options()), Lease(desk.store, "trainer")
     lease.acquire()
