@@ -79,16 +79,15 @@ groups:
           summary: Every new model of the last hour failed its checks.
           runbook_url: docs/operations.md#reqemodelsrejected
 
+      # Not by loss: where thinly voted reviews fare worse, a sound ranking can lose to a constant.
       - alert: ReqeModelNoBetterThanConstant
         expr: |
-          max by (job) (reqe_running_loss{predictor="model"})
-            >= max by (job) (reqe_running_loss{predictor="constant"})
-          or max by (job) (reqe_rank_agreement{predictor="model"})
+          max by (job) (reqe_rank_agreement{predictor="model"})
             <= max by (job) (reqe_rank_agreement{predictor="constant"})
         for: 1h
         labels: { severity: warning }
         annotations:
-          summary: The model predicts new votes no better than a constant.
+          summary: The model ranks new votes no better than a constant.
           runbook_url: docs/operations.md#reqemodelnobetterthanconstant
 
       - alert: ReqeRollbackHeld

@@ -132,15 +132,13 @@ tests:
         eval_time: 10m
         exp_samples: [{ labels: '{alertname="ReqeModelsRejected", job="reqe"}', value: 1 }]
 
-  - name: a constant wins by loss or, on a site with only up-votes, by rank
+  - name: a constant ranks as well; a sound ranking with a high loss is no alarm
     interval: 1m
     input_series:
       - *up
-      - { series: 'reqe_running_loss{job="reqe", predictor="model"}', values: 0.7x70 }
-      - { series: 'reqe_running_loss{job="reqe", predictor="constant"}', values: 0.6x70 }
-      - { series: 'reqe_rank_agreement{job="reqe-up-only", predictor="model"}', values: 0.4x70 }
-      - { series: 'reqe_rank_agreement{job="reqe-up-only", predictor="constant"}', values: 0.5x70 }
-      - { series: 'reqe_running_loss{job="reqe-2", predictor="model"}', values: 0.5x70 }
+      - { series: 'reqe_rank_agreement{job="reqe", predictor="model"}', values: 0.4x70 }
+      - { series: 'reqe_rank_agreement{job="reqe", predictor="constant"}', values: 0.5x70 }
+      - { series: 'reqe_running_loss{job="reqe-2", predictor="model"}', values: 0.7x70 }
       - { series: 'reqe_running_loss{job="reqe-2", predictor="constant"}', values: 0.6x70 }
       - { series: 'reqe_rank_agreement{job="reqe-2", predictor="model"}', values: 0.7x70 }
       - { series: 'reqe_rank_agreement{job="reqe-2", predictor="constant"}', values: 0.5x70 }
@@ -148,9 +146,7 @@ tests:
       - { expr: *firing, eval_time: 59m }
       - expr: *firing
         eval_time: 61m
-        exp_samples:
-          - { labels: '{alertname="ReqeModelNoBetterThanConstant", job="reqe"}', value: 1 }
-          - { labels: '{alertname="ReqeModelNoBetterThanConstant", job="reqe-up-only"}', value: 1 }
+        exp_samples: [{ labels: '{alertname="ReqeModelNoBetterThanConstant", job="reqe"}', value: 1 }]
 
   - name: a rollback is forgotten
     interval: 1m

@@ -115,5 +115,5 @@ def test_a_workbook_with_a_cover_sheet(clean, tmp_path):
 def test_a_missing_extra_names_the_command(module, start, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     (tmp_path / "export").write_bytes(start)
-    with pytest.raises(ReqeError, match=r"pip install 'reqe\[tables]'"):
+    with pytest.raises(ReqeError, match=r"pip install '\.\[tables]'"):
         list(review_events([tmp_path / "export"]))

@@ -83,5 +83,5 @@ def test_a_bad_out_is_refused(tmp_path):
 @pytest.mark.parametrize("module", ["jinja2", "matplotlib"])
 def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ReqeError, match=r"pip install 'reqe\[report\]'"):
+    with pytest.raises(ReqeError, match=r"pip install '\.\[report\]'"):
         report_on(tmp_path, [review("r1")])

@@ -73,5 +73,5 @@ def test_a_flag_that_the_protocol_has_no_use_for_is_refused(export, flags):
 
 def test_without_the_extra_the_error_names_the_install_command(export, monkeypatch):
     monkeypatch.setattr(evaluate, "find_spec", lambda name: None)
-    with pytest.raises(ReqeError, match=r"pip install 'reqe\[research\]'"):
+    with pytest.raises(ReqeError, match=r"pip install '\.\[research\]'"):
         reqe("evaluate", export)

@@ -129,5 +129,5 @@ def test_without_the_extra_the_error_names_the_install_command(monkeypatch):
 
     monkeypatch.setattr(choices, "package_file", absent)
     assert Settings(preset="confident").model_options().features == ["structure", "topic_sums", "tfidf"]
-    with pytest.raises(ReqeError, match=r"pip install 'reqe\[research\]'"):
+    with pytest.raises(ReqeError, match=r"pip install '\.\[research\]'"):
         Settings(features="inquirer").model_options()
