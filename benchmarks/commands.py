@@ -8,6 +8,9 @@ from benchmarks.rig import Corpus, Cost, Rig, rig, show
 from streams.files.reader import review_events
 
 _SMALL = 1_000
+# galc and liwc need the user's own lists, and are counted by the same code as inquirer.
+_FAMILIES = ("structure", "tfidf", "topic_sums", "empath", "inquirer")
+_MODELS = ("--preset=confident", *(f"--features={family}" for family in _FAMILIES))
 
 
 def _write(site: Rig, corpus: Corpus, reviews: int) -> Path:
@@ -53,5 +56,7 @@ def run(corpus: Corpus) -> None:
                 show("  reqe export", _figures(site.cost("export", "--out", out)))
                 show("  reqe evaluate", _figures(site.cost("evaluate", path)))
             if reviews == corpus.size:
+                for choice in _MODELS:
+                    show(f"  reqe score {choice}", _figures(site.cost("score", path, choice, "--out", out)))
                 _quick_commands(site, next(corpus.reviews("a"))["item_id"])
             show("  a bare producer", f"{_bare_producer(site, path):.1f} s")

@@ -11,16 +11,17 @@ from streams.store.texts import compress
 
 # ballots.lua counts each mark apart. A muted vote shows in the counts but is not learned from.
 _MARKS = {True: "uU", False: "dD", None: "rr"}
+_WIDTHS = {"reviews": 12, "deletes": 2, "totals": 5, "votes": 4}
+_FILLED_LATER = (False,) * 5  # a review's text and its prediction
 
 
-def prediction_rows(predictions: Predictions) -> list[tuple[int, int, int, str]]:
+def prediction_columns(predictions: Predictions) -> list[list[Any]]:
     """Each review's predicted and text_score in millionths, whether it is critical, and its topics."""
     predicted, text_score = (
         (column * 1e6).round().clip(1, 999_999).astype(int).tolist()
         for column in (predictions.predicted, predictions.text_score)
     )
-    critical = predictions.critical.astype(int).tolist()
-    return list(zip(predicted, text_score, critical, predictions.topics, strict=True))
+    return [predicted, text_score, predictions.critical.astype(int).tolist(), predictions.topics]
 
 
 class Batch:
@@ -32,30 +33,29 @@ class Batch:
         self.authors: list[bytes] = []
         self.created: list[float] = []
         self.impossible_totals = 0
-        # Each row holds the arguments of a function in merge_rule.lua.
-        self._reviews: list[list[Any]] = []
-        self._deletes: list[tuple[Any, ...]] = []
-        self._totals: list[tuple[Any, ...]] = []
-        self._votes: list[tuple[Any, ...]] = []
+        # The arguments of merge_rule.lua's functions, flat, since Lua decodes small lists slowly.
+        self._reviews: list[object] = []
+        self._deletes: list[object] = []
+        self._totals: list[object] = []
+        self._votes: list[object] = []
 
     def add_review(self, event: ReviewEvent, time: float, place: int) -> None:
         updated = time if event.updated_at is None else event.updated_at
         stamp = STAMP.pack(updated, place)
         if event.deleted:
-            self._deletes.append((event.review_id, stamp))
+            self._deletes += event.review_id, stamp
             return
         author = self._digest(event.author_id.encode()) if event.author_id else b""
         created, rating = event.created_at, event.rating
-        self._reviews.append(
-            [
-                event.review_id,
-                stamp,
-                HIDDEN if event.visible is False else VISIBLE,
-                event.item_id,
-                NO_RATING if rating is None else round(rating * RATING_UNITS),
-                created is not None and created,
-                SEPARATOR.join(((event.category or "").encode(), (event.title or "").encode(), author)),
-            ]
+        self._reviews += (
+            event.review_id,
+            stamp,
+            HIDDEN if event.visible is False else VISIBLE,
+            event.item_id,
+            NO_RATING if rating is None else round(rating * RATING_UNITS),
+            created is not None and created,
+            SEPARATOR.join(((event.category or "").encode(), (event.title or "").encode(), author)),
+            *_FILLED_LATER,
         )
         self.review_events.append(event)
         self.authors.append(author)
@@ -68,36 +68,31 @@ class Batch:
             self.impossible_totals += 1
             return
         stamp = STAMP.pack(time if event.voted_at is None else event.voted_at, place)
-        self._totals.append((event.review_id, stamp, *totals, 1 if event.total_votes is None else 0))
+        self._totals += event.review_id, stamp, *totals, 1 if event.total_votes is None else 0
 
     def add_vote(self, event: VoteEvent, time: float, place: int, voter: str, muted: bool) -> None:
         stamp = STAMP.pack(time if event.voted_at is None else event.voted_at, place)
         # With the review's id in the digest, nothing stored links one person's votes on two reviews.
         digest = self._digest(event.review_id.encode() + SEPARATOR + voter.encode())
-        self._votes.append((event.review_id, stamp, _MARKS[event.helpful][muted], digest))
+        self._votes += event.review_id, stamp, _MARKS[event.helpful][muted], digest
 
     def set_predictions(self, predictions: Predictions) -> None:
-        """One for each of `review_events`. This completes their rows."""
+        """One for each of `review_events`. This completes their fields."""
         events = self.review_events
         texts = compress([(event.text or "").encode() for event in events])
-        for row, event, text, prediction in zip(
-            self._reviews, events, texts, prediction_rows(predictions), strict=True
-        ):
-            row += not event.text_unchanged and text, prediction
+        kept = [not event.text_unchanged and text for event, text in zip(events, texts, strict=True)]
+        width = _WIDTHS["reviews"]
+        for place, column in enumerate([kept, *prediction_columns(predictions)], width - len(_FILLED_LATER)):
+            self._reviews[place::width] = column
 
     def counts(self) -> dict[str, int]:
-        return {kind: len(rows) for kind, rows in self._by_kind().items()}
+        return {kind: len(fields) // _WIDTHS[kind] for kind, fields in self._by_kind().items()}
 
     def packed(self) -> bytes:
         return layout.for_lua(self._by_kind())
 
-    def _by_kind(self) -> dict[str, list[Any]]:
-        return {
-            "reviews": self._reviews,
-            "deletes": self._deletes,
-            "totals": self._totals,
-            "votes": self._votes,
-        }
+    def _by_kind(self) -> dict[str, list[object]]:
+        return dict(zip(_WIDTHS, (self._reviews, self._deletes, self._totals, self._votes), strict=True))
 
     def _digest(self, name: bytes) -> bytes:
         hasher = self._hasher.copy()

@@ -1,6 +1,7 @@
 """Turns stored reviews and arriving events into the model's columns, each with its item's context."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -18,7 +19,8 @@ def _item_stats(store: Store, items: Sequence[str]) -> tuple[Floats, Floats, Flo
     rows = {item: row for row, item in enumerate(dict.fromkeys(items))}
     key = store.state("item:")
     stored = store.redis.mget([key + item for item in rows]) if rows else []
-    table = np.array([layout.ITEM_STATS.unpack(stats or _NO_REVIEWS) for stats in stored]).reshape(-1, 6)
+    numbers = layout.ITEM_STATS.iter_unpack(b"".join([stats or _NO_REVIEWS for stats in stored]))
+    table = np.fromiter(chain.from_iterable(numbers), float).reshape(-1, 6)
     size, rated, rating_sum, first = np.ascontiguousarray(table[[rows[item] for item in items], :4].T)
     return size, rated, rating_sum / layout.RATING_UNITS, first
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from streams.columns import Predictions
-from streams.store.batch import prediction_rows
+from streams.store.batch import prediction_columns
 from streams.store.connection import Store
 from streams.store.layout import MAX_BATCH, for_lua
 from streams.store.versions import Live
@@ -36,8 +36,8 @@ def rescore(
     store: Store, work: Slice, live: Live, ids: list[str], revisions: list[int], predictions: Predictions
 ) -> int:
     """Returns how many were written: not those edited meanwhile, and none if the claim passed to another."""
-    reviews = list(zip(ids, revisions, prediction_rows(predictions), strict=True))
-    packed = for_lua([list(work.cursors), list(work.cursors.values()), reviews])
+    claims = list(work.cursors), list(work.cursors.values())
+    packed = for_lua([*claims, ids, revisions, *prediction_columns(predictions)])
     written: int = store.run("rescore", [live.version, live.epoch, work.lane, work.deadline, packed])
     return written
 

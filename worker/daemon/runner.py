@@ -17,6 +17,7 @@ _IDLE_SECONDS = 0.5
 _MAX_BACKOFF_SECONDS = 5
 _STEADY_SECONDS = 2  # of work after a failure, before the outage counts as over
 _SHARE_DURING_BACKLOG = 0.05
+_SHARE_BEFORE_ITS_TURN = 0.01
 
 
 @dataclass
@@ -85,15 +86,17 @@ class Runner(Thread):
             elif turn is Turn.IDLE:
                 crew.stop.wait(_IDLE_SECONDS)
             elif not finishing:
-                crew.stop.wait(min(monotonic() - started, 0.25) * (1 / self._share() - 1))
+                self._give_way(min(monotonic() - started, 0.25))
 
-    def _share(self) -> float:
-        """Of the time, for training or the refresh. New events come first, but never starve either."""
+    def _give_way(self, worked: float) -> None:
+        """Hold training or the refresh to its share of the time. New events come first, but starve neither."""
         crew, share = self._crew, self._shared.settings.background_share
-        # What a drain does before the role ahead of it has finished must mostly be done again.
-        if crew.drain or monotonic() - crew.ingest_behind_at < _IDLE_SECONDS:
-            return min(share, _SHARE_DURING_BACKLOG)
-        return share
+        if crew.drain and self._after:  # what is done before the role ahead has finished is mostly done again
+            self._after.join(worked / _SHARE_BEFORE_ITS_TURN)
+            return
+        if monotonic() - crew.ingest_behind_at < _IDLE_SECONDS:
+            share = min(share, _SHARE_DURING_BACKLOG)
+        crew.stop.wait(worked * (1 / share - 1))
 
     def _wait_out(self, cause: str) -> None:
         self._shared.metrics.failures.labels(self.name).inc()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Self
 from zlib import crc32
 
@@ -59,4 +60,5 @@ def facts_of(reviews: Reviews) -> Facts:
 
 
 def hash_names(names: list[str]) -> Keys:
-    return np.array([crc32(name.encode("utf-8", "surrogatepass")) for name in names], np.uint32)
+    encoded = map(str.encode, names, repeat("utf-8"), repeat("surrogatepass"))
+    return np.fromiter(map(crc32, encoded), np.uint32, len(names))

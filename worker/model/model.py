@@ -18,7 +18,7 @@ from worker.model.signals import Signals
 from worker.model.topics import label_topics
 from worker.text.arrays import Singles
 
-TOPIC_ITERATIONS = 5
+TOPIC_ITERATIONS = 3  # as in training
 MAX_LOGIT = 12.0
 
 

@@ -25,6 +25,7 @@ class Schedule:
         """Owe every review its visits again. The weights start out trained on `inherited` reviews."""
         self._is_useful, self._inherited = is_useful, inherited
         self._pass = np.empty(0, np.intp)
+        self._trainable: Rows | None = None
         self._owed = VISITS * len(self.trainable())
 
     @property
@@ -37,10 +38,15 @@ class Schedule:
         return max(len(self.trainable()), self._inherited)
 
     def trainable(self) -> Rows:
-        facts = self._buffer.facts
-        return np.flatnonzero((self._buffer.trust > 0) & self._is_useful(facts["total"], facts["up_only"]))
+        if self._trainable is None:
+            facts = self._buffer.facts
+            usable = (self._buffer.trust > 0) & self._is_useful(facts["total"], facts["up_only"])
+            self._trainable, self._pass = np.flatnonzero(usable), self._pass[usable[self._pass]]
+        return self._trainable
 
     def owe(self, changes: int) -> None:
+        """Call after every change to the buffer, also one that owes nothing."""
+        self._trainable = None
         if changes or self._owed:
             self._owed = min(self._owed + VISITS * changes, VISITS * len(self.trainable()))
 
@@ -48,7 +54,6 @@ class Schedule:
         """The slots to visit, and what share of a pass they are."""
         trainable = self.trainable()
         size = max(min(len(trainable) // _STEPS_PER_PASS, _MOST_BATCH, self._owed), _LEAST_BATCH)
-        self._pass = self._pass[np.isin(self._pass, trainable, kind="table")]  # some may have left
         if len(self._pass) < size // 2:
             self._pass = self._random.permutation(trainable)
         # While the visits owed would not finish a pass, reviews with news must not wait for their turn.

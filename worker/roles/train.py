@@ -25,7 +25,7 @@ from worker.roles.live_model import Search, newest_readable, none_readable
 
 log = logging.getLogger(__name__)
 
-_CHANGES_PER_TURN = 1_000
+_READ_AT_ONCE = 4 * MAX_BATCH  # a read holds Redis for a quarter as long as a write
 _TRAINING_SECONDS = 0.05
 _PATIENCE_SECONDS = 30  # how long reading may put off training
 _MATERIAL_GROWTH = 0.05  # of the catalogue, after which remembered item contexts are read again
@@ -96,7 +96,8 @@ class Trainer:
         self._version, self._learner = start.version, Learner(self._settings.model_options(), start.model)
         self._cursor, self._to_recall = lease.checkpoint()
         self._unpublished = False
-        self._recalled_at_size = self._catalogue_size()
+        self._outdated: list[str] = []
+        self._size_when_read = self._catalogue_size()
         self._published_at = self._caught_up_at = monotonic()
         log.info("Training from model %d", self._version)
 
@@ -126,19 +127,18 @@ class Trainer:
 
     def _read_changes(self) -> bool:
         """Feed the learner what changed. True if there is more to read."""
-        changes = read_changes(self._store, self._cursor, _CHANGES_PER_TURN)
-        ids = list(changes.new_text)
-        for start in range(0, len(ids), MAX_BATCH):
-            if reviews := self._read(ids[start : start + MAX_BATCH]):
+        changes = read_changes(self._store, self._cursor, _READ_AT_ONCE - MAX_BATCH)
+        ids, size = list(changes.new_text), self._catalogue_size()
+        # What is remembered has the item contexts of a smaller catalogue, or a delete may have been missed.
+        if changes.missed or abs(size - self._size_when_read) > _MATERIAL_GROWTH * size:
+            self._outdated, self._size_when_read = self._learner.remembered(), size
+        for start in range(0, len(ids), _READ_AT_ONCE):
+            if reviews := self._read(ids[start : start + _READ_AT_ONCE]):
                 self._learner.observe(reviews, np.array([changes.new_text[i] for i in reviews.ids]))
         self._unpublished |= changes.cursor != self._cursor
         self._cursor = changes.cursor
-        if changes.missed:  # it may have missed a delete
-            self._recalled_at_size = -math.inf
-        if ids and not changes.more:
-            size = self._catalogue_size()
-            if abs(size - self._recalled_at_size) > _MATERIAL_GROWTH * size:
-                self._to_recall, self._recalled_at_size = self._learner.remembered(), size
+        if not changes.more:
+            self._to_recall, self._outdated = self._outdated, []
         return changes.more or bool(self._to_recall)
 
     def _recall(self) -> bool:
@@ -176,5 +176,5 @@ class Trainer:
             self._metrics.models.labels("published").inc()
             log.info("Published model %d", self._version)
 
-    def _catalogue_size(self) -> float:
+    def _catalogue_size(self) -> int:
         return read_overview(self._store).reviews

@@ -1,5 +1,5 @@
 -- Applies one batch of events and moves its partitions' offsets, all or nothing.
--- ARGV: a JSON header, and the events by kind in MessagePack, each as merge_rule.lua's arguments.
+-- ARGV: a JSON header, and in MessagePack a flat list for each kind of event: merge_rule.lua's arguments.
 
 local header, events = cjson.decode(ARGV[1]), cmsgpack.unpack(ARGV[2])
 local POSITIONS, CHANGES = STATE .. 'positions', STATE .. 'changes'
@@ -13,23 +13,23 @@ for partition, move in pairs(header.moves) do
 end
 
 -- 2. Merge in memory.
-local function merge_all(events, merge)
+local function merge_all(fields, width, merge)
   local won = 0
-  for i = 1, #events do
-    if merge(unpack(events[i])) then won = won + 1 end
+  for i = 1, #fields, width do
+    if merge(unpack(fields, i, i + width - 1)) then won = won + 1 end
   end
   return won
 end
 
 local won = {
-  merge_all(events.reviews, merge_review),
-  merge_all(events.deletes, merge_delete),
-  merge_all(events.totals, merge_totals),
+  merge_all(events.reviews, 12, merge_review),
+  merge_all(events.deletes, 2, merge_delete),
+  merge_all(events.totals, 5, merge_totals),
 }
 for _, r in ipairs(touched) do
   if r.horizon_rose and r.ballots > 0 then recount(r) end
 end
-won[4] = merge_all(events.votes, merge_vote)
+won[4] = merge_all(events.votes, 4, merge_vote)
 
 -- 3. Write the public keys. They come first because only they can fail, if a stranger put another type
 -- there. The records are then still as they were, and the same batch can be applied again.

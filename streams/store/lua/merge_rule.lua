@@ -46,13 +46,13 @@ local function newer(stamp, than)
 end
 
 -- `created` is false if the event gives none, and `text` if it leaves the stored one as it is.
-local function merge_review(id, stamp, status, item, rating, created, about, text, prediction)
+local function merge_review(id, stamp, status, item, rating, created, about, text, predicted, text_score, critical, topics)
   local time, r, c = time_of(stamp), review_to_edit(id)
   c.earliest = math.min(c.earliest, time, created or time)
   local won = false
   if time > r.deleted then
     if newer(stamp, c.stamp) then
-      r.status, r.item, r.prediction, won = status, item, prediction, true
+      r.status, r.item, r.prediction, won = status, item, {predicted, text_score, critical, topics}, true
       c.stamp, c.rating, c.about, c.dated, c.created = stamp, rating, about, created and 1 or 0, created
     end
     if text and newer(stamp, c.text_stamp) then c.text_stamp, c.text, won = stamp, text, true end

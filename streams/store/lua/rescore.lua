@@ -1,9 +1,9 @@
 -- Writes new predictions, and moves or ends the claims that they were made under. Returns how many it wrote.
--- ARGV: model, epoch, lane, deadline, and in MessagePack the claimed items, their cursors, and for each
--- review its id, the revision that was scored and the prediction.
+-- ARGV: model, epoch, lane, deadline, and in MessagePack the claimed items, their cursors, and columns of
+-- the reviews' ids, the revisions that were scored, and the predictions.
 
 local model, epoch, lane, deadline = unpack(ARGV, 1, 4)
-local items, cursors, reviews = unpack(cmsgpack.unpack(ARGV[5]))
+local items, cursors, ids, revisions, predicted, text_scores, critical, topics = unpack(cmsgpack.unpack(ARGV[5]))
 local CLAIMS, CURSORS = STATE .. 'claims:' .. lane, STATE .. 'cursors'
 
 require_format()
@@ -16,11 +16,11 @@ local function note(item)
   if not listed[item] then listed[item], scored[#scored + 1] = true, item end
 end
 
-for _, review in ipairs(reviews) do
-  local r = load(review[1])
+for i, id in ipairs(ids) do
+  local r = load(id)
   -- An edit or delete since the read moves the revision. A vote does not, and its counts are used here.
-  if r.status == VISIBLE and r.revision == review[2] then
-    publish(r, model, review[3])
+  if r.status == VISIBLE and r.revision == revisions[i] then
+    publish(r, model, {predicted[i], text_scores[i], critical[i], topics[i]})
     save(r)
     if lane == 'redo' then call('SREM', REDO, r.id) end
     note(r.item)

@@ -60,7 +60,8 @@ local count_text = setmetatable({}, {__index = function(known, n)
   return known[n]
 end})
 
--- Writes the hash and the rankings. A prediction is as batch.py packs it; with none, the stored one stays.
+-- Writes the hash and the rankings. A prediction is {predicted, text_score, critical, topics}, with the
+-- first two in millionths; with none, the stored one stays.
 -- streams/ranking.py holds the same formula, for files.
 local function publish(r, model, prediction)
   local id, item = r.id, r.item
