@@ -7,14 +7,7 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, Field, PlainValidator, ValidationError
 
 from streams.errors import BadEvent
-
-MAX_ID_BYTES = 256
-MAX_TEXT_CHARACTERS = 100_000
-MAX_RATING = 1_000_000
-# Some sites export an unsigned -1 for "unknown".
-IMPOSSIBLE_COUNT = 2**32 - 1
-# As seconds this is the year 5138, and as milliseconds 1973, so it tells the units apart.
-_MAX_SECONDS = 10**11
+from streams.limits import IMPOSSIBLE_COUNT, MAX_ID_BYTES, MAX_RATING, MAX_SECONDS, MAX_TEXT_CHARACTERS
 
 
 def to_id(value: object) -> str:
@@ -39,7 +32,7 @@ def to_seconds(value: object) -> float:
         value = (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
     if (type(value) is int or type(value) is float) and value >= 0:
         for per_second in (1, 1_000, 1_000_000):
-            if value < _MAX_SECONDS * per_second:
+            if value < MAX_SECONDS * per_second:
                 return abs(value) / per_second  # abs: -0.0 would sort last as bytes
     raise ValueError("must be a time since 1970: ISO 8601, or Unix seconds, milliseconds or microseconds")
 

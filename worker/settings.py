@@ -26,12 +26,11 @@ def _split(value: object) -> object:
 
 
 def _pairs(value: object) -> object:
-    parts = _split(value)
-    if not isinstance(parts, list):
-        return parts
-    if not all("=" in part for part in parts):
-        raise ValueError("must look like text=body,item_id=product.id")
-    return {field.strip(): path.strip() for field, path in (part.split("=", 1) for part in parts)}
+    if not isinstance(value, str):
+        return value
+    from streams.mapping.fields import parse_map
+
+    return parse_map(value)
 
 
 def _one_key_part(prefix: str) -> str:

@@ -10,7 +10,7 @@ from streams.errors import BadEvent, ReqeError
 from streams.events import ReviewEvent, VoteEvent
 from streams.files.layout import Layout
 from streams.files.source import Source, rereadable
-from streams.mapping.dates import DAY
+from streams.limits import MAX_SECONDS_AHEAD
 
 MAX_ROWS_REPORTED = 50
 
@@ -68,7 +68,7 @@ class EventFile:
     def events(self, tally: Tally) -> Iterator[ReviewEvent | VoteEvent]:
         """Raises ReqeError if the file is ambiguous, damaged, or has no usable row."""
         layout, read_before = self._layout, tally.read
-        horizon = time.time() + DAY  # the daemon's limit, too
+        horizon = time.time() + MAX_SECONDS_AHEAD
         if layout.keys:
             tally.report(f"{self.name}: {layout.describe()}")
         with self._named_errors():

@@ -12,10 +12,12 @@ from kafka.errors import AuthorizationError, KafkaError, KafkaTimeoutError, Mess
 from streams.errors import Unavailable
 from streams.kafka.clients import Cluster, describe
 from streams.kafka.source import KafkaRecord
+from streams.limits import is_timestamp
 
 # How much of a key and of a value is kept: all that fits Kafka's default limit, a sample, or nothing.
 _CUTS = ((4_096, 1_000_000), (256, 256), (0, 0))
 _REASON_CHARACTERS = 200
+_NO_TIMESTAMP = -1  # sent again, such a record is stamped with the present time
 _WAIT_SECONDS = 15
 
 
@@ -67,7 +69,7 @@ class DeadLetterWriter:
             "topic": record.topic,
             "partition": record.partition,
             "offset": record.offset,
-            "timestamp": record.timestamp,
+            "timestamp": record.timestamp if is_timestamp(record.timestamp) else _NO_TIMESTAMP,
             "reason": reason[:_REASON_CHARACTERS],
             "cut": int((key, value) != (record.key, record.value)),
         }
@@ -128,7 +130,12 @@ def resend(cluster: Cluster, letters: Iterable[DeadLetter]) -> int:
     with ExitStack() as cleanup:
         producer = cluster.producer()
         cleanup.callback(producer.close, timeout=0)
-        sent = [producer.send(d.topic, d.value, d.key, timestamp_ms=d.timestamp) for d in letters]
+        sent = [
+            producer.send(
+                d.topic, d.value, d.key, timestamp_ms=d.timestamp if is_timestamp(d.timestamp) else None
+            )
+            for d in letters
+        ]
         for future in sent:
             future.get(_WAIT_SECONDS)
     return len(sent)

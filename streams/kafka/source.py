@@ -64,6 +64,7 @@ class Source:
             group_id=group,
             partition_assignment_strategy=[_assignor(prefix)],
             max_poll_records=batch_size,
+            fetch_max_bytes=4 * 2**20,  # bounds a batch of very long reviews
             max_poll_interval_ms=_POLL_INTERVAL_MS,
             session_timeout_ms=8_000,  # how long a killed worker's partitions stand still
             heartbeat_interval_ms=2_000,
@@ -133,7 +134,7 @@ class Source:
             (self._consumer.pause if held else self._consumer.resume)(*partitions)
 
     def commit(self, offsets: Mapping[Partition, int], wait: bool = False) -> None:
-        """For lag tools. Nothing is read from these offsets."""
+        """For lag tools, and as the trace that `read_before` finds. Reading never resumes from them."""
         committed = {partition: OffsetAndMetadata(offset, "", -1) for partition, offset in offsets.items()}
         if wait:
             self._consumer.commit(committed, timeout_ms=2_000)

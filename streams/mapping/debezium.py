@@ -29,6 +29,13 @@ def _payload(message: bytes) -> Row | None:
     return payload if type(payload) is dict else None
 
 
+def _key_columns(key: bytes | None) -> Row:
+    try:
+        return _payload(key or b"") or {}
+    except BadEvent:  # the table has no key, or it is not sent as JSON
+        return {}
+
+
 def _part(envelope: Row, name: str) -> Row:
     part = envelope.get(name)
     return part if type(part) is dict else {}
@@ -72,8 +79,8 @@ class _Table:
             field: value for field, value in self._id_map.apply(before).items() if value not in _NOT_LOGGED
         }
         try:
-            primary_key = self._id_map.apply(_payload(key or b"") or {})
-        except BadEvent:  # the table has no key, or it is not sent as JSON
+            primary_key = self._id_map.apply(_key_columns(key))
+        except BadEvent:
             primary_key = {}
         ids |= {field: value for field, value in primary_key.items() if value is not None}
         if "review_id" not in ids:
@@ -110,6 +117,10 @@ class ReviewChanges(_Table):
 
 
 class VoteChanges(_Table):
+    def __init__(self, sources: Mapping[str, str]):
+        super().__init__(sources)
+        self._names_voters = bool(sources.get("voter_id"))
+
     def parse(self, key: bytes | None, value: bytes | None) -> VoteEvent | None:
         change = _change(value)
         if change is None:
@@ -126,6 +137,15 @@ class VoteChanges(_Table):
         if self._map.paths.get("helpful_votes") in before:  # a table of counters
             down_votes = any(self._map.paths.get(f) in before for f in ("total_votes", "unhelpful_votes"))
             return ids | {"helpful_votes": 0, "total_votes": 0 if down_votes else None}
-        if "voter_id" not in ids and "vote_id" not in ids:
+        # A vote that has a voter was counted under the voter, so its row's id would retract nothing.
+        if "voter_id" not in ids and (self._names_voters or "voter_id" in before):
+            whole = self._is_whole(key, before)
+            ids = ids | {"voter_id": self._id_map.apply(before).get("voter_id")} if whole else {}
+        if ids.get("voter_id") is None and "vote_id" not in ids:
             raise BadEvent(f"a delete lacks the voter's id. {_LOG_WHOLE_ROWS}")
         return ids | {"helpful": None}
+
+    def _is_whole(self, key: bytes | None, before: Row) -> bool:
+        """Whether a deleted row was logged with more than its key and ids."""
+        known = {*_key_columns(key), *self._id_map.paths.values()}
+        return any(value and value not in _NOT_LOGGED for name, value in before.items() if name not in known)

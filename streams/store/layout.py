@@ -9,10 +9,10 @@ from struct import Struct
 import msgpack
 
 from streams import ranking
+from streams.limits import MAX_ID_BYTES
 
 FORMAT = "1"
 SEPARATOR = b"\xff"  # never occurs in UTF-8
-MAX_ID_BYTES = 256
 
 ABSENT, HIDDEN, VISIBLE = range(3)
 NO_RATING = -(2**31)
@@ -55,6 +55,8 @@ def lua_constants() -> str:
         "KAPPA": ranking.KAPPA,
         "EXPLICIT_VOTES": ranking.EXPLICIT_VOTES,
         "PAGE_SIZE": ranking.PAGE_SIZE,
+        "ABSENT": ABSENT,
+        "VISIBLE": VISIBLE,
         "NO_RATING": NO_RATING,
         "MAX_ID_BYTES": MAX_ID_BYTES,
         "MAX_CHANGES": MAX_CHANGES,

@@ -71,8 +71,11 @@ class Lease:
     def checkpoint(self) -> tuple[int, list[str]]:
         """Where the last trainer had read to when it last published, and the reviews that it remembered."""
         cursor = self._store.redis.hget(self._store.state("site"), "trained")
-        replay = read_chunks(self._store, "replay")
-        return int(cursor or 0), _ids(zstandard.decompress(replay)) if replay else []
+        try:
+            remembered = _ids(zstandard.decompress(read_chunks(self._store, "replay")))
+        except (zstandard.ZstdError, UnicodeDecodeError):  # none yet, or damaged: new votes fill the buffer
+            remembered = []
+        return int(cursor or 0), remembered
 
     def publish(
         self, cursor: int, remembered: list[str], model: bytes | None, summary: Mapping[str, Any]

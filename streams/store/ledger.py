@@ -113,11 +113,6 @@ class Ledger:
             lags[partition] = max(0, extent.stable - offset)
         return lags
 
-    def gaps(self) -> dict[str, str]:
-        """The losses that no operator has acknowledged."""
-        gaps = self._store.redis.hgetall(self._store.state("gaps"))
-        return {name.decode(): what.decode() for name, what in gaps.items()}
-
     def note_lag(self, lag: int) -> None:
         seconds, _ = self._store.redis.time()
         self._store.redis.hset(self._store.state("site"), mapping={"lag": lag, "lag_at": seconds})

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from streams.store.connection import Store
+from streams.store.versions import read_versions
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,12 @@ class Overview:
 
 def read_overview(store: Store) -> Overview:
     key, read = store.state, store.redis.pipeline(transaction=False)  # a full Redis refuses MULTI
-    epoch = int(store.redis.hget(key("site"), "epoch") or 0)
+    live, versions = read_versions(store)
     read.time().hget(store.public("status"), "model").hgetall(key("site")).hget(key("lease"), "deadline")
-    read.hgetall(key("versions")).hgetall(key("gaps")).zcard(key("sweep"))
-    read.zcount(key("sweep"), "-inf", f"({epoch}")
+    read.zcard(key("sweep"))
+    read.zcount(key("sweep"), "-inf", f"({live.epoch}")
     read.zcard(key("urgent")).hlen(key("cursors")).scard(key("redo")).scard(key("active"))
-    (seconds, micros), model, site, lease, versions, gaps, items, *backlog = read.execute()
+    (seconds, micros), model, site, lease, items, *backlog = read.execute()
     now = seconds + micros / 1e6
 
     def number(field: bytes) -> int:
@@ -50,15 +51,20 @@ def read_overview(store: Store) -> Overview:
         lag=number(b"lag") if b"lag" in site else None,
         lag_age=now - number(b"lag_at") if b"lag" in site else None,
         model=int(model or 0),
-        model_age=now - json.loads(versions[model])["published_at"] if model in versions else None,
+        model_age=next((now - v.published_at for v in versions if v.number == live.version), None),
         held=b"held" in site,
         trainer=float(lease or 0) > now,
         untrained_changes=number(b"changes") - number(b"trained"),
         accuracy=json.loads(site.get(b"report", "{}")),
         stale_items=backlog[0],
         refresh_backlog=sum(backlog),
-        gaps={name.decode(): what.decode() for name, what in gaps.items()},
+        gaps=read_gaps(store),
     )
+
+
+def read_gaps(store: Store) -> dict[str, str]:
+    """The losses that no operator has acknowledged."""
+    return {name.decode(): what.decode() for name, what in store.redis.hgetall(store.state("gaps")).items()}
 
 
 def acknowledge_gaps(store: Store, names: list[str]) -> None:

@@ -41,10 +41,10 @@ def test_a_stalled_claim_does_not_take_anothers_progress_for_a_loss(site):
         other.apply(other.new_batch(), {partition: 25}, Live(), 0)
         with pytest.raises(Refused):
             stalled.claim(extents, [], seen)
-        assert stalled.gaps() == {}
+        assert site.overview().gaps == {}
 
         stalled.claim(extents, [], stalled.stored([partition]))  # now Kafka really has less than was applied
-        assert "Kafka lost offsets 10 to 25" in stalled.gaps()["reviews/0"]
+        assert "Kafka lost offsets 10 to 25" in site.overview().gaps["reviews/0"]
 
 
 @pytest.mark.chaos

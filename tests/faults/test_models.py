@@ -16,6 +16,7 @@ from streams.store.ledger import Deployment, Ledger
 from worker.daemon.metrics import Metrics
 from worker.demo.generator import Shop
 from worker.model.model import Model
+from worker.model.options import Options
 from worker.roles.base import Shared, Turn
 from worker.roles.live_model import LiveModel
 from worker.roles.train import Train
@@ -92,6 +93,18 @@ def test_a_damaged_description_is_passed_over(desk):
     desk.publish(desk.stored(1))
     desk.store.redis.hset(desk.store.state("versions"), "2", b"{rot")
     assert desk.scoring_version() == 1
+    assert desk.train(new_reviews=20) == 3
+
+
+def test_a_damaged_replay_list_does_not_stop_training(desk):
+    desk.store.redis.lset(desk.store.state("replay"), 0, b"rot")
+    assert desk.train(new_reviews=20) == 2
+
+
+def test_scores_from_before_a_newer_releases_model_count_as_stale(desk):
+    current, _ = LiveModel(Options()).current(desk.store)
+    desk.publish(NEWER_FORMAT)
+    assert LiveModel(Options()).current(desk.store)[0] == current != versions.read_versions(desk.store)[0]
 
 
 def test_a_newer_releases_model_is_not_trained_over_until_a_rollback(desk, site):

@@ -122,3 +122,18 @@ def test_column_times(value):
 def test_dead_letters_name_their_cause(parse, record, cause):
     with pytest.raises(BadEvent, match=cause):
         parse(*record)
+
+
+@pytest.mark.parametrize("voter", [{}, {"user_id": None}, {"user_id": 0, "is_helpful": False}])
+def test_a_delete_with_only_its_key_is_refused_where_votes_are_counted_by_voter(voter):
+    parse = vote_parser({"vote_id": "id", "voter_id": "user_id", "helpful": "is_helpful"}, debezium=True)
+    with pytest.raises(BadEvent, match="voter's id"):
+        parse(*change("d", {"id": 90, "review_id": 7} | voter))
+
+
+@pytest.mark.parametrize("voter", [None, 0, 5])
+def test_a_whole_row_is_retracted_under_the_name_that_it_was_counted_under(voter):
+    parse = vote_parser({"vote_id": "id", "voter_id": "user_id", "helpful": "is_helpful"}, debezium=True)
+    row = {"id": 90, "review_id": 7, "user_id": voter, "is_helpful": True}
+    cast, retracted = parse(*change("c", row)), parse(*change("d", row))
+    assert (retracted.voter_id, retracted.vote_id, retracted.helpful) == (cast.voter_id, cast.vote_id, None)

@@ -1,11 +1,18 @@
 """Which reviews the refresh is given, and which of its writes are refused."""
 
+from contextlib import ExitStack
+
 from streams.store import sweep
 from streams.store.layout import MAX_BATCH
 from streams.store.lease import read_changes
 from streams.store.overview import read_overview
 from streams.store.versions import Live
 from tests.store.desk import review, vote
+from worker.daemon.metrics import Metrics
+from worker.model.options import Options
+from worker.roles.base import Shared
+from worker.roles.live_model import LiveModel
+from worker.roles.refresh import Refresh
 
 
 def fill(desk, **sizes):
@@ -99,3 +106,25 @@ def test_the_trainer_hears_of_new_text_and_votes_but_not_of_a_resent_review(desk
     assert (second.new_text, second.missed) == ({"b": False, "c": False}, False)
     desk.store.redis.xtrim(desk.store.state("changes"), 1, approximate=False)
     assert read_changes(desk.store, 0, 100).missed
+
+
+def test_a_delete_does_not_make_its_item_stale(desk):
+    fill(desk, r=100)
+    desk.go_live(1)
+    desk.refresh()
+    batch = desk.batch(desk.records("reviews", [{"review_id": "r1", "deleted": True}]))
+    desk.ledger.apply(batch, {}, Live(), 0)  # with nothing to score, ingest does not look the model up
+    assert desk.refresh() == []
+
+
+def test_steady_edits_do_not_starve_an_item_that_moved(desk, site):
+    fill(desk, edited=3, grown=3)
+    desk.reviews(review("more", "grown", rating=1))
+    sweep.rebuild_pages(desk.store)
+    before, settings = site.review("grown0"), site.settings
+    with ExitStack() as cleanup:
+        role = Refresh(Shared(settings, Metrics(settings.store), LiveModel(Options())), cleanup)
+        for turn in range(2):
+            desk.reviews(review("edited0", "edited", rating=4, text=f"Edit {turn}."))
+            role.step(finishing=False)
+    assert site.review("grown0")["predicted"] < before["predicted"]

@@ -4,6 +4,7 @@ import pytest
 from redis import ResponseError
 
 from streams.store.connection import Refused
+from streams.store.layout import TALLY
 from streams.store.overview import read_overview
 from tests.store.desk import T0, Desk, review, vote
 
@@ -61,6 +62,7 @@ def test_a_delete_leaves_only_times(desk, site):
     assert b"secret" in desk.store.redis.get(desk.store.state("review:r"))
     desk.reviews({"review_id": "r", "deleted": True})
     assert b"secret" not in desk.store.redis.get(desk.store.state("review:r"))
+    assert TALLY.unpack_from(desk.store.redis.get(desk.store.state("review:r")))[:11] == (0,) * 11
     assert private_keys(site, "r") == ["review"]
     assert not list(site.redis.scan_iter(site.key("*only-item"), 10_000))
 

@@ -89,7 +89,7 @@ class Runner(Thread):
                 self._give_way(min(monotonic() - started, 0.25))
 
     def _give_way(self, worked: float) -> None:
-        """Hold training or the refresh to its share of the time. New events come first, but starve neither."""
+        """Hold training or the refresh to its share. New events come first, but starve neither."""
         crew, share = self._crew, self._shared.settings.background_share
         if crew.drain and self._after:  # what is done before the role ahead has finished is mostly done again
             self._after.join(worked / _SHARE_BEFORE_ITS_TURN)

@@ -13,6 +13,7 @@ from streams.partitions import Partition
 from streams.store.context import arriving_reviews
 from streams.store.layout import MAX_BATCH
 from streams.store.ledger import Deployment, Ledger
+from streams.store.overview import read_gaps
 from streams.store.versions import Live
 from worker.roles.base import Shared, Turn
 from worker.roles.intake import Intake
@@ -127,7 +128,7 @@ class Ingest:
         self._source.hold(votes, crowded and reviews_lag > _BACKFILL_LAG)
 
     def _log_gaps(self) -> None:
-        gaps = {f"({name}): {what}" for name, what in self._ledger.gaps().items()}
+        gaps = {f"({name}): {what}" for name, what in read_gaps(self._store).items()}
         for gap in sorted(gaps - self._logged_gaps):
             log.error("Data was lost %s. `reqe status --acknowledge` clears this", gap)
         self._logged_gaps = gaps

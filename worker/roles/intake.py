@@ -4,15 +4,13 @@ from collections.abc import Mapping
 
 from streams.errors import BadEvent
 from streams.kafka.source import KafkaRecord
+from streams.limits import MAX_SECONDS_AHEAD, is_timestamp
 from streams.mapping.topics import review_parser, vote_parser
 from streams.partitions import Partition
 from streams.store.batch import Batch
 from streams.store.ledger import Position
 from worker.roles.voters import ProlificVoters, voter_of
 from worker.settings import Settings
-
-# An event dated far ahead would outrank every honest event until then.
-_MAX_SECONDS_AHEAD = 86_400
 
 
 def _too_late(field: str) -> BadEvent:
@@ -40,6 +38,8 @@ class Intake:
             source = positions[partition].source << 48
             for record in records:
                 try:
+                    if not is_timestamp(record.timestamp):
+                        raise BadEvent("the record's timestamp is missing, or is not in Unix milliseconds")
                     add(record, record.timestamp / 1000, source | record.offset, batch)
                 except BadEvent as error:
                     failures.append((record, str(error)))
@@ -48,7 +48,7 @@ class Intake:
     def _add_review(self, record: KafkaRecord, time: float, place: int, batch: Batch) -> None:
         if (event := self._parse_review(record.key, record.value)) is None:
             return
-        latest = time + _MAX_SECONDS_AHEAD
+        latest = time + MAX_SECONDS_AHEAD
         for field in ("created_at", "updated_at", "voted_at"):
             if (getattr(event, field) or 0) > latest:
                 raise _too_late(field)
@@ -57,7 +57,7 @@ class Intake:
     def _add_vote(self, record: KafkaRecord, time: float, place: int, batch: Batch) -> None:
         if (event := self._parse_vote(record.key, record.value)) is None:
             return
-        if (event.voted_at or 0) > time + _MAX_SECONDS_AHEAD:
+        if (event.voted_at or 0) > time + MAX_SECONDS_AHEAD:
             raise _too_late("voted_at")
         if event.has_totals():
             batch.add_totals(event, time, place)

@@ -51,7 +51,7 @@ class LiveModel:
         self._prior = Model.prior(options)
         self._lock = Lock()
         self._loaded_for: Version | None = None
-        self._version, self._model = 0, self._prior
+        self._version, self._model, self._is_behind = 0, self._prior, False
 
     def current(self, store: Store) -> tuple[Live, Model]:
         """The live model or, if that cannot be read, the newest readable one before it."""
@@ -68,4 +68,6 @@ class LiveModel:
                 if search.model is None:
                     raise none_readable()
                 self._version, self._model, self._loaded_for = search.version, search.model, candidates[0]
-            return Live(self._version, live.epoch), self._model
+                self._is_behind = bool(search.foreign)
+            # Workers of a newer release can read the live model, so for them these scores are out of date.
+            return Live(self._version, live.epoch - self._is_behind), self._model

@@ -13,12 +13,14 @@ class Refresh:
         self._shared = shared
         self._store = cleanup.enter_context(shared.settings.store())
         self._store.require_safe_server()
+        self._urgent_lanes: list[sweep.Lane] = ["redo", "urgent"]  # they take turns to go first
 
     def step(self, finishing: bool) -> Turn:
         if not read_overview(self._store).refresh_backlog:
             return Turn.DONE if finishing else Turn.IDLE
         # One slice of each lane, so urgent items get at most half the effort while the sweep has work.
-        worked = [self._rescore("redo") or self._rescore("urgent"), self._rescore("sweep")]
+        self._urgent_lanes.reverse()
+        worked = [any(map(self._rescore, self._urgent_lanes)), self._rescore("sweep")]
         worked += (sweep.rebuild_pages(self._store) > 0 for _ in range(4))
         return Turn.BEHIND if any(worked) else Turn.IDLE
 

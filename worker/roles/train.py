@@ -172,7 +172,7 @@ class Trainer:
         self._lease.publish(self._cursor, remembered, packed, summary)
         self._unpublished, self._published_at = False, monotonic()
         if model:
-            self._version = read_versions(self._store)[1][0].number
+            self._version = max((version.number for version in read_versions(self._store)[1]), default=0)
             self._metrics.models.labels("published").inc()
             log.info("Published model %d", self._version)
 

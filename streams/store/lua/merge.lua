@@ -57,7 +57,7 @@ for _, r in ipairs(touched) do
 end
 
 -- 4. Write the records, the ballots and the items' statistics.
-local clock, outdated = now(), tonumber(header.epoch) < site_number('epoch')
+local clock, outdated = now(), #events.reviews > 0 and tonumber(header.epoch) < site_number('epoch')
 local stats, listed, active, to_sweep, redo, new_texts, changed = {}, {}, {}, {}, {}, {}, {}
 local waiting, visible = 0, 0
 
@@ -68,13 +68,13 @@ end
 local function count_in(id, item, content, sign)
   local s = stats[item] or load_item(item)
   local arrival = pack_struct('>d', content.created) .. id
-  if not stats[item] and (s.size == 0 or outdated) then to_sweep[#to_sweep + 1] = item end
   stats[item], s.size, visible = s, s.size + sign, visible + sign
   if content.rating ~= NO_RATING then
     s.rated, s.rating_sum = s.rated + sign, s.rating_sum + sign * content.rating
   end
   if sign > 0 then
     call('ZADD', ARRIVALS .. item, '0', arrival)
+    if s.size == 1 or outdated then to_sweep[#to_sweep + 1] = item end
     if content.created < s.first then s.first = content.created end
   else
     call('ZREM', ARRIVALS .. item, arrival)
@@ -88,6 +88,7 @@ for _, r in ipairs(touched) do
   local id, c, was, shown = r.id, r.content, r.was, r.status == VISIBLE
   if r.edited then
     r.revision = r.revision + 1
+    if not shown then r.predicted, r.critical = 0, 0 end
     if was then count_in(id, was.item, was, -1) end
     if shown then count_in(id, r.item, c, 1) end
     -- Ingest scored the event as it stood, and as its item's newest review.

@@ -67,7 +67,7 @@ local function merge_delete(id, stamp)
   r.deleted, r.horizon_rose, r.purge = time, true, true
   if time >= time_of(c.stamp) then
     r.status, r.item = ABSENT, ''
-    c.stamp, c.rating, c.about, c.dated = NEVER, NO_RATING, '', 0
+    c.stamp, c.rating, c.about, c.dated, c.created = NEVER, NO_RATING, '', 0, c.earliest
   end
   if time >= time_of(c.text_stamp) then c.text_stamp, c.text = NEVER, '' end
   if time >= time_of(r.totals_stamp) then clear_totals(r) end

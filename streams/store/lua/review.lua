@@ -1,6 +1,5 @@
 -- A review's stored record, and the public keys that are derived from it. layout.py describes the record.
 
-local ABSENT, HIDDEN, VISIBLE = 0, 1, 2
 local NEVER = struct.pack('>dc8', -1, '\0\0\0\0\0\0\0\0')
 local HEAD = TALLY .. 'c0'
 local HEAD_END = tostring(struct.size(TALLY) + MAX_ID_BYTES)
