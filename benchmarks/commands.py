@@ -54,8 +54,8 @@ def run(corpus: Corpus) -> None:
             if reviews <= corpus.size:
                 site.drain()
                 show("  reqe export", _figures(site.cost("export", "--out", out)))
-                show("  reqe evaluate", _figures(site.cost("evaluate", path)))
             if reviews == corpus.size:
+                show("  reqe evaluate", _figures(site.cost("evaluate", path)))
                 for choice in _MODELS:
                     show(f"  reqe score {choice}", _figures(site.cost("score", path, choice, "--out", out)))
                 _quick_commands(site, next(corpus.reviews("a"))["item_id"])

@@ -80,3 +80,15 @@ def test_a_restored_backup_reads_on_from_its_offsets(shop, tmp_path):
 
     [shown] = blocks("metrics.md", "json")
     assert {tuple(json.loads(line)) for line in log.splitlines()} == {tuple(json.loads(shown))}
+
+
+def test_the_readme_leads_to_a_score(tmp_path):
+    example = next(block for block in blocks("../README.md", "sh") if "redis-cli" in block)
+    _, commands = example.split("\n\n")  # before them, it starts the servers and names them
+    with Redis(tmp_path) as server, Site(tmp_path, redis_url=server.url, prefix="reqe") as site:
+        done = run(
+            ["bash", "-ec", commands.replace("16379", str(server.port))], site.env(), cwd=ROOT, check=True
+        )
+    *page, score = done.stdout.split()
+    assert sorted(page[::2]) == ["r-001", "r-002", "r-003"]
+    assert float(page[page.index("r-001") + 1]) == float(score)
