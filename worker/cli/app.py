@@ -1,5 +1,7 @@
 """The `reqe` command: its options, its commands, and how a failure is shown."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -72,6 +74,9 @@ def main() -> None:
     logging.getLogger("kafka").setLevel(logging.CRITICAL)
     # Our arrays are small, and BLAS's idle threads would only burn CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and batches make many objects and few cycles, so look for cycles seldom, and not at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="reqe")
     except Exception as error:

@@ -54,9 +54,7 @@ def run_daemon(settings: Settings, roles: Collection[str], drain: bool) -> None:
             "Running %s; metrics on http://%s:%d/metrics", ", ".join(r.name for r in runners), host, port
         )
         warm_up()
-        # The libraries' objects live for good, and a batch's are freed by their counts: trace neither.
-        gc.freeze()
-        gc.set_threshold(50_000)
+        gc.freeze()  # the libraries' objects live for good, and need not be traced at every collection
         _run_to_the_end(runners, crew)
     for runner in runners:
         if runner.failure:
