@@ -57,17 +57,21 @@ def test_fifty_kills_in_one_stream(site):
     workers = [site.start() for _ in range(3)]
     with traffic:
         eventually(lambda: site.overview().model, 120)
-        for _ in range(25):
+        for round_number in range(25):
             for worker in workers:
                 worker.wait_ready()
             wait_shared_by(site, 3)
+            [trainer, *_] = eventually(lambda: [w for w in workers if w.lines("Training from")])
+            rng.shuffle(workers)
+            if round_number % 2 == 0:  # left to chance, too few kills might strike the trainer
+                workers.sort(key=lambda worker, trainer=trainer: worker is trainer)
             time.sleep(rng.random())
             before, model, killed_at = owners(site), site.overview().model, []
             for _ in range(2):  # two at a time halves the waiting
                 traffic.wait_in_flight()
-                workers.pop(rng.randrange(len(workers))).kill()
+                workers.pop().kill()
                 killed_at.append(time.monotonic())
-            workers += site.start(), site.start()
+            workers.extend([site.start(), site.start()])
             eventually(lambda before=before: not before.items() & owners(site).items())
             takeovers.append(time.monotonic() - killed_at[0])
             assert site.overview().model >= model
