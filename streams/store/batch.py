@@ -11,7 +11,6 @@ from streams.store.texts import compress
 
 # ballots.lua counts each mark apart. A muted vote shows in the counts but is not learned from.
 _MARKS = {True: "uU", False: "dD", None: "rr"}
-_WIDTHS = {"reviews": 12, "deletes": 2, "totals": 5, "votes": 4}
 _FILLED_LATER = (False,) * 5  # a review's text and its prediction
 
 
@@ -81,18 +80,20 @@ class Batch:
         events = self.review_events
         texts = compress([(event.text or "").encode() for event in events])
         kept = [not event.text_unchanged and text for event, text in zip(events, texts, strict=True)]
-        width = _WIDTHS["reviews"]
+        width = layout.EVENT_WIDTHS["reviews"]
         for place, column in enumerate([kept, *prediction_columns(predictions)], width - len(_FILLED_LATER)):
             self._reviews[place::width] = column
 
     def counts(self) -> dict[str, int]:
-        return {kind: len(fields) // _WIDTHS[kind] for kind, fields in self._by_kind().items()}
+        return {kind: len(fields) // layout.EVENT_WIDTHS[kind] for kind, fields in self._by_kind().items()}
 
     def packed(self) -> bytes:
         return layout.for_lua(self._by_kind())
 
     def _by_kind(self) -> dict[str, list[object]]:
-        return dict(zip(_WIDTHS, (self._reviews, self._deletes, self._totals, self._votes), strict=True))
+        return dict(
+            zip(layout.EVENT_WIDTHS, (self._reviews, self._deletes, self._totals, self._votes), strict=True)
+        )
 
     def _digest(self, name: bytes) -> bytes:
         hasher = self._hasher.copy()

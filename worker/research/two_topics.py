@@ -4,8 +4,6 @@ The daemon's LDA has one prior for all texts. These differ in just that, so they
 which for two topics is one log-odds per word.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import digamma, expit
@@ -16,8 +14,6 @@ ALPHA = 0.5  # the Beta prior on a text's two topics
 ETA = 0.1  # and the Dirichlet prior on a topic's words
 SEED_VOTES, SEED_AGREEMENT = 10, 0.8  # a seed has more than these
 _ITERATIONS = 25
-
-Leaning = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
 def seeds(helpful: Floats, total: Floats) -> Floats:

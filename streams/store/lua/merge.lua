@@ -13,8 +13,8 @@ for partition, move in pairs(header.moves) do
 end
 
 -- 2. Merge in memory.
-local function merge_all(fields, width, merge)
-  local won = 0
+local function merge_all(kind, merge)
+  local fields, width, won = events[kind], EVENT_WIDTHS[kind], 0
   for i = 1, #fields, width do
     if merge(unpack(fields, i, i + width - 1)) then won = won + 1 end
   end
@@ -22,14 +22,14 @@ local function merge_all(fields, width, merge)
 end
 
 local won = {
-  merge_all(events.reviews, 12, merge_review),
-  merge_all(events.deletes, 2, merge_delete),
-  merge_all(events.totals, 5, merge_totals),
+  merge_all('reviews', merge_review),
+  merge_all('deletes', merge_delete),
+  merge_all('totals', merge_totals),
 }
 for _, r in ipairs(touched) do
   if r.horizon_rose and r.ballots > 0 then recount(r) end
 end
-won[4] = merge_all(events.votes, 4, merge_vote)
+won[4] = merge_all('votes', merge_vote)
 
 -- 3. Write the public keys. They come first because only they can fail, if a stranger put another type
 -- there. The records are then still as they were, and the same batch can be applied again.
