@@ -1,17 +1,31 @@
 """Packs one poll's events as merge.lua takes them."""
 
+from collections import Counter
 from hashlib import blake2b
 from typing import Any
 
 from streams.columns import Predictions
 from streams.events import Event, ReviewEvent, VoteEvent
-from streams.store import layout
-from streams.store.layout import HIDDEN, NO_RATING, RATING_UNITS, SEPARATOR, STAMP, VISIBLE
+from streams.store.layout import (
+    EVENT_WIDTHS,
+    FACTS,
+    HIDDEN,
+    NEVER,
+    NO_RATING,
+    RATING_UNITS,
+    SEPARATOR,
+    STAMP,
+    TALLY,
+    VISIBLE,
+    for_lua,
+)
 from streams.store.texts import compress
 
 # ballots.lua counts each mark apart. A muted vote shows in the counts but is not learned from.
 _MARKS = {True: "uU", False: "dD", None: "rr"}
-_FILLED_LATER = (False,) * 5  # a review's text and its prediction
+
+_Totals = tuple[bytes, int, int, int]  # their stamp, helpful, total, and 1 if they are up-votes only
+_NO_TOTALS: _Totals = (NEVER, 0, 0, 0)
 
 
 def prediction_columns(predictions: Predictions) -> list[list[Any]]:
@@ -28,72 +42,91 @@ class Batch:
 
     def __init__(self, secret: bytes) -> None:
         self._hasher = blake2b(key=secret, digest_size=8)
-        self.review_events: list[ReviewEvent] = []
-        self.authors: list[bytes] = []
-        self.created: list[float] = []
         self.impossible_totals = 0
+        # id, item, title, text, author's digest, category, rating, created: what the model must be given.
+        self.reviews: list[tuple[str, str, str, str, bytes, str, float | None, float]] = []
+        self._unscored: list[tuple[int, _Totals, int, bytes]] = []  # their records, less text and prediction
+        self._whole: list[bool] = []  # visible, and with their text
+        self._predictions: list[list[Any]] = [[], [], [], []]
         # The arguments of merge_rule.lua's functions, flat, since Lua decodes small lists slowly.
-        self._reviews: list[object] = []
-        self._deletes: list[object] = []
-        self._totals: list[object] = []
-        self._votes: list[object] = []
+        self._others: dict[str, list[object]] = {kind: [] for kind in EVENT_WIDTHS}
 
     def add_review(self, event: ReviewEvent, time: float, place: int) -> None:
         updated = time if event.updated_at is None else event.updated_at
         stamp = STAMP.pack(updated, place)
         if event.deleted:
-            self._deletes += event.review_id, stamp
+            self._others["deletes"] += event.review_id, stamp
             return
-        author = self._digest(event.author_id.encode()) if event.author_id else b""
-        created, rating = event.created_at, event.rating
-        self._reviews += (
-            event.review_id,
-            stamp,
-            HIDDEN if event.visible is False else VISIBLE,
-            event.item_id,
+        item, title, category = event.item_id or "", event.title or "", event.category or ""
+        author = self._digest(author_id.encode()) if (author_id := event.author_id) else b""
+        rating, dated, has_text = event.rating, event.created_at, not event.text_unchanged
+        created = updated if dated is None else dated
+        about = SEPARATOR.join((category.encode(), title.encode(), author))
+        facts = FACTS.pack(
+            dated is not None,
             NO_RATING if rating is None else round(rating * RATING_UNITS),
-            created is not None and created,
-            SEPARATOR.join(((event.category or "").encode(), (event.title or "").encode(), author)),
-            *_FILLED_LATER,
+            created if created < updated else updated,
+            created,
+            stamp,
+            stamp if has_text else NEVER,
+            len(about),
         )
-        self.review_events.append(event)
-        self.authors.append(author)
-        self.created.append(updated if created is None else created)
-        if event.has_totals():
-            self.add_totals(event, time, place)
+        status, name = HIDDEN if event.visible is False else VISIBLE, item.encode()
+        text = has_text and event.text or ""
+        self.reviews.append((event.review_id, item, title, text, author, category, rating, created))
+        self._unscored.append((status, self._totals_of(event, time, place), len(name), name + facts + about))
+        self._whole.append(has_text and status == VISIBLE)
 
     def add_totals(self, event: Event, time: float, place: int) -> None:
-        if (totals := event.totals()) is None:
-            self.impossible_totals += 1
-            return
-        stamp = STAMP.pack(time if event.voted_at is None else event.voted_at, place)
-        self._totals += event.review_id, stamp, *totals, 1 if event.total_votes is None else 0
+        if (totals := self._totals_of(event, time, place)) is not _NO_TOTALS:
+            self._others["totals"] += event.review_id, *totals
 
     def add_vote(self, event: VoteEvent, time: float, place: int, voter: str, muted: bool) -> None:
-        stamp = STAMP.pack(time if event.voted_at is None else event.voted_at, place)
+        review_id, voted_at = event.review_id, event.voted_at
+        stamp = STAMP.pack(time if voted_at is None else voted_at, place)
         # With the review's id in the digest, nothing stored links one person's votes on two reviews.
-        digest = self._digest(event.review_id.encode() + SEPARATOR + voter.encode())
-        self._votes += event.review_id, stamp, _MARKS[event.helpful][muted], digest
+        digest = self._digest(review_id.encode() + SEPARATOR + voter.encode())
+        self._others["votes"] += review_id, stamp, _MARKS[event.helpful][muted], digest
 
     def set_predictions(self, predictions: Predictions) -> None:
-        """One for each of `review_events`. This completes their fields."""
-        events = self.review_events
-        texts = compress([(event.text or "").encode() for event in events])
-        kept = [not event.text_unchanged and text for event, text in zip(events, texts, strict=True)]
-        width = layout.EVENT_WIDTHS["reviews"]
-        for place, column in enumerate([kept, *prediction_columns(predictions)], width - len(_FILLED_LATER)):
-            self._reviews[place::width] = column
+        """One for each of `reviews`."""
+        self._predictions = prediction_columns(predictions)
 
     def counts(self) -> dict[str, int]:
-        return {kind: len(fields) // layout.EVENT_WIDTHS[kind] for kind, fields in self._by_kind().items()}
+        counts = {kind: len(fields) // EVENT_WIDTHS[kind] for kind, fields in self._others.items()}
+        counts["totals"] += len([1 for review in self._unscored if review[1] is not _NO_TOTALS])
+        return {"reviews": len(self.reviews)} | counts
 
-    def packed(self) -> bytes:
-        return layout.for_lua(self._by_kind())
+    def packed(self) -> list[bytes]:
+        """Each record is an argument of its own, since Lua hashes every string that it cuts out or joins."""
+        ids = [review[0] for review in self.reviews]
+        mentions = Counter(ids)
+        for kind, fields in self._others.items() if ids else ():
+            mentions.update(fields[:: EVENT_WIDTHS[kind]])
+        standalone = [whole and mentions[i] == 1 for i, whole in zip(ids, self._whole, strict=True)]
+        _, text_scores, _, topics = self._predictions
+        reviews = {"ids": ids, "standalone": standalone, "text_scores": text_scores, "topics": topics}
+        return [for_lua(reviews | self._others), *self._records()]
 
-    def _by_kind(self) -> dict[str, list[object]]:
-        return dict(
-            zip(layout.EVENT_WIDTHS, (self._reviews, self._deletes, self._totals, self._votes), strict=True)
-        )
+    def _records(self) -> list[bytes]:
+        """What each review's record would be, were this event its only one."""
+        texts = compress([review[3].encode() for review in self.reviews])
+        rows = zip(self._unscored, self._predictions[0], self._predictions[2], texts, strict=True)
+        return [
+            TALLY.pack(
+                status, critical, up_only, predicted, helpful, total, 0, 0, 0, 0, 0, stamp, 1, -1, length
+            )
+            + rest
+            + text
+            for (status, (stamp, helpful, total, up_only), length, rest), predicted, critical, text in rows
+        ]
+
+    def _totals_of(self, event: Event, time: float, place: int) -> _Totals:
+        if (totals := event.totals()) is None:
+            self.impossible_totals += event.has_totals()
+            return _NO_TOTALS
+        stamp = STAMP.pack(time if (voted_at := event.voted_at) is None else voted_at, place)
+        return stamp, totals[0], totals[1], 1 if event.total_votes is None else 0
 
     def _digest(self, name: bytes) -> bytes:
         hasher = self._hasher.copy()

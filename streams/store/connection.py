@@ -20,13 +20,13 @@ from streams.store.address import Address, Options, parse_address
 _PARTS = {
     "open": [],
     "claim": [],
-    "merge": ["review", "ballots", "item", "merge_rule"],
+    "merge": ["review", "public", "ballots", "item", "census", "merge_rule"],
     "tidy": ["review", "ballots"],
     "ranks": ["item"],
     "take": ["item"],
     "redo": ["review", "item"],
-    "rescore": ["review", "item", "page"],
-    "pages": ["review", "item", "page"],
+    "rescore": ["review", "public", "item", "page"],
+    "pages": ["review", "public", "item", "page"],
     "lease": ["live"],
     "hold": ["live"],
 }

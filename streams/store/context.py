@@ -1,7 +1,8 @@
 """Turns stored reviews and arriving events into the model's columns, each with its item's context."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -25,30 +26,32 @@ def _item_stats(store: Store, items: Sequence[str]) -> tuple[Floats, Floats, Flo
     return size, rated, rating_sum / layout.RATING_UNITS, first
 
 
+def _columns(rows: Sequence[tuple[Any, ...]], width: int) -> Iterator[list[Any]]:
+    return map(list, zip(*rows, strict=True) if rows else [()] * width)
+
+
 def _mean(rating_sum: Floats, rated: Floats) -> Floats:
     return rating_sum / np.where(rated > 0, rated, np.nan)
 
 
 def arriving_reviews(store: Store, batch: Batch) -> Reviews:
     """A batch's review events, each taken to be its item's newest review. The refresh puts that right."""
-    events = batch.review_events
-    items = [event.item_id or "" for event in events]
-    ratings = np.array([event.rating for event in events], float)
-    created = np.array(batch.created, float)
+    ids, items, titles, texts, authors, categories, stars, times = _columns(batch.reviews, 8)
+    ratings, created = np.array(stars, float), np.array(times, float)
     size, rated, rating_sum, first = _item_stats(store, items)
-    no_votes = np.zeros(len(events))
+    no_votes = np.zeros(len(ids))
     return Reviews(
-        ids=[event.review_id for event in events],
+        ids=ids,
         items=items,
-        titles=[event.title or "" for event in events],
-        texts=[event.text or "" for event in events],
-        authors=batch.authors,
-        categories=[event.category or "" for event in events],
+        titles=titles,
+        texts=texts,
+        authors=authors,
+        categories=categories,
         ratings=ratings,
         created=created,
         helpful=no_votes,
         total=no_votes,
-        up_only=np.zeros(len(events), bool),
+        up_only=np.zeros(len(ids), bool),
         rank=size,
         item_size=size + 1,
         item_mean=_mean(rating_sum + np.nan_to_num(ratings), rated + ~np.isnan(ratings)),
@@ -59,9 +62,8 @@ def arriving_reviews(store: Store, batch: Batch) -> Reviews:
 def stored_reviews(store: Store, ids: Sequence[str]) -> tuple[Reviews, list[int]]:
     """Those of the reviews that are visible, and the revision of each."""
     records = [record for record in read_records(store, ids) if record.visible]
-    columns = zip(*records, strict=True) if records else [()] * len(Record._fields)
     ids, items, titles, authors, categories, ratings, times, helpful, total, up_only, revisions, _, texts = (
-        map(list, columns)
+        _columns(records, len(Record._fields))
     )
     rank, created = (
         np.array(store.run("ranks", [layout.for_lua([items, times])]), float),

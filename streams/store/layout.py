@@ -20,6 +20,7 @@ RATING_UNITS = 1000  # ratings are whole thousandths, so an item's sum is the sa
 
 # A stamp orders events: their time, then 2 bytes for the topic's partition and 6 for the offset.
 STAMP = Struct(">dQ")
+NEVER = STAMP.pack(-1, 0)
 TIME = Struct(">d")  # big-endian, so that times sort as bytes
 
 # A review's record is TALLY, its item, FACTS, `about`, and its compressed text.
@@ -33,8 +34,8 @@ FACTS = Struct("<Bidd16s16sI")
 # size, how many are rated, their sum, the oldest review's time; size and mean when last rescored
 ITEM_STATS = Struct("<IIddId")
 
-# How many arguments merge_rule.lua takes for an event of each kind.
-EVENT_WIDTHS = {"reviews": 12, "deletes": 2, "totals": 5, "votes": 4}
+# How many arguments merge_rule.lua takes for an event of each kind. A review's event is a record.
+EVENT_WIDTHS = {"deletes": 2, "totals": 5, "votes": 4}
 
 MAX_BATCH = 400  # keeps a script near 10 ms, since the site's reads wait behind it
 MAX_CHANGES = 1_000_000

@@ -100,7 +100,7 @@ class Ledger:
             "epoch": str(live.epoch),
             "dead_letters": dead,
         }
-        self.waiting, won = self._store.run("merge", [json.dumps(header), batch.packed()])
+        self.waiting, won = self._store.run("merge", [json.dumps(header), *batch.packed()])
         self.positions |= moved
         return dict(zip(batch.counts(), won, strict=True))
 

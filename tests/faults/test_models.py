@@ -35,7 +35,7 @@ class Desk:
         batch = self.ledger.new_batch()
         for event in events:
             batch.add_review(review_event(event), 2e9, 1 << 48)
-        if batch.review_events:
+        if batch.reviews:
             prior = Model.prior(self.settings.model_options())
             batch.set_predictions(prior.predict(arriving_reviews(self.store, batch)))
         self.ledger.apply(batch, {}, versions.Live(), 0)

@@ -83,7 +83,7 @@ class Ingest:
             self._dead_letters.write(failures)
         # 2. Predictions.
         live = Live()
-        if batch.review_events:
+        if batch.reviews:
             live, model = self._shared.live_model.current(self._store)
             batch.set_predictions(model.predict(arriving_reviews(self._store, batch)))
         # 3. Events and offsets in one call.

@@ -1,6 +1,7 @@
 -- Put before every script. KEYS[1] is "<prefix>:status"; all other keys share its prefix, and so its slot.
 
-local call = redis.call
+local call, floor, format = redis.call, math.floor, string.format
+local pack_struct, unpack_struct = struct.pack, struct.unpack
 local STATUS = KEYS[1]
 local PUBLIC = string.sub(STATUS, 1, -#'status' - 1)
 local STATE = PUBLIC .. 'state:'
@@ -33,6 +34,18 @@ local function with_score(score, members)
   local scored = {}
   for i, member in ipairs(members) do scored[2 * i - 1], scored[2 * i] = score, member end
   return scored
+end
+
+-- The values of many keys with one prefix, and those keys.
+local function get_all(prefix, names)
+  local keys = {}
+  for i = 1, #names do keys[i] = prefix .. names[i] end
+  return #keys > 0 and call('MGET', unpack(keys)) or {}, keys
+end
+
+-- `entries` is a flat list of keys and values.
+local function set_all(entries)
+  if #entries > 0 then call('MSET', unpack(entries)) end
 end
 
 local function require_format()

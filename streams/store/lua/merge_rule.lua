@@ -1,13 +1,14 @@
 -- The merge rule. It reads Redis but changes only reviews in memory; merge.lua writes them.
 -- Each step keeps a maximum or a minimum, so neither order nor repeats can change the result.
 
-local reviews, touched, ballots_cast = {}, {}, {}
+local reviews, touched, waited, ballots_cast = {}, {}, {}, {}
+local won = {reviews = 0, deletes = 0, totals = 0, votes = 0} -- how many events were the newest of their kind
 
 local function review(id)
   local r = reviews[id]
   if not r then
     r = load(id)
-    r.waited = waiting_for(r)
+    if r.status == ABSENT then waited[id] = waiting_for(r) end
     reviews[id], touched[#touched + 1] = r, r
   end
   return r
@@ -17,8 +18,8 @@ end
 local function review_to_edit(id)
   local r = review(id)
   if not r.content then
-    local c = load_content(r)
-    r.content, r.dirty = c, true
+    local c = content_of(call('GET', RECORD .. id))
+    r.content = c
     if r.status == VISIBLE then
       r.was = {item = r.item, rating = c.rating, created = c.created, about = c.about, text = c.text}
     end
@@ -45,41 +46,40 @@ local function newer(stamp, than)
   return sorts_after(names[1], names[2])
 end
 
--- `created` is false if the event gives none, and `text` if it leaves the stored one as it is.
-local function merge_review(id, stamp, status, item, rating, created, about, text, predicted, text_score, critical, topics)
-  local time, r, c = time_of(stamp), review_to_edit(id)
-  c.earliest = math.min(c.earliest, time, created or time)
-  local won = false
-  if time > r.deleted then
-    if newer(stamp, c.stamp) then
-      r.status, r.item, r.prediction, won = status, item, {predicted, text_score, critical, topics}, true
-      c.stamp, c.rating, c.about, c.dated, c.created = stamp, rating, about, created and 1 or 0, created
+local function merge_totals(id, stamp, helpful, total, up_only)
+  local r = review(id)
+  if time_of(stamp) <= r.deleted or not newer(stamp, r.totals_stamp) then return end
+  r.totals_stamp, r.helpful, r.total, r.up_only = stamp, helpful, total, up_only
+  r.voted, r.horizon_rose, won.totals = true, true, won.totals + 1
+end
+
+-- The event is a record of its own. What it leaves out, its text or its totals, has the stamp NEVER.
+local function merge_review(id, record, text_score, topics)
+  local event, said, r, c = head_of(id, record), content_of(record), review_to_edit(id)
+  c.earliest = math.min(c.earliest, said.earliest)
+  if time_of(said.stamp) > r.deleted then
+    local newest, newest_text = newer(said.stamp, c.stamp), said.text_stamp ~= NEVER and newer(said.stamp, c.text_stamp)
+    if newest then
+      r.status, r.item, r.prediction = event.status, event.item, {event.predicted, text_score, event.critical, topics}
+      c.stamp, c.rating, c.about, c.dated, c.created = said.stamp, said.rating, said.about, said.dated, said.created
     end
-    if text and newer(stamp, c.text_stamp) then c.text_stamp, c.text, won = stamp, text, true end
+    if newest_text then c.text_stamp, c.text = said.stamp, said.text end
+    if newest or newest_text then won.reviews = won.reviews + 1 end
   end
   if c.dated == 0 then c.created = c.earliest end
-  return won
+  merge_totals(id, event.totals_stamp, event.helpful, event.total, event.up_only)
 end
 
 local function merge_delete(id, stamp)
   local time, r, c = time_of(stamp), review_to_edit(id)
-  if time <= r.deleted then return false end
-  r.deleted, r.horizon_rose, r.purge = time, true, true
+  if time <= r.deleted then return end
+  r.deleted, r.horizon_rose, r.purge, won.deletes = time, true, true, won.deletes + 1
   if time >= time_of(c.stamp) then
     r.status, r.item = ABSENT, ''
     c.stamp, c.rating, c.about, c.dated, c.created = NEVER, NO_RATING, '', 0, c.earliest
   end
   if time >= time_of(c.text_stamp) then c.text_stamp, c.text = NEVER, '' end
   if time >= time_of(r.totals_stamp) then clear_totals(r) end
-  return true
-end
-
-local function merge_totals(id, stamp, helpful, total, up_only)
-  local r = review(id)
-  if time_of(stamp) <= r.deleted or not newer(stamp, r.totals_stamp) then return false end
-  r.totals_stamp, r.helpful, r.total, r.up_only = stamp, helpful, total, up_only
-  r.dirty, r.voted, r.horizon_rose = true, true, true
-  return true
 end
 
 -- After deletes and totals, and before votes: counts the stored ballots that are still past the horizon.
@@ -99,11 +99,11 @@ local newest_ballot = {}
 local function merge_vote(id, stamp, mark, voter)
   local r = review(id)
   local horizon = horizon_of(r)
-  if time_of(stamp) <= horizon then return false end
+  if time_of(stamp) <= horizon then return end
   local old = newest_ballot[voter] or r.ballots > 0 and not r.wipe and stored_ballot(id, voter)
   if old then
     local old_mark, old_stamp = unpack_struct('c1c16', old)
-    if not newer(stamp, old_stamp) then return false end
+    if not newer(stamp, old_stamp) then return end
     local tally = time_of(old_stamp) > horizon and TALLY_OF[old_mark]
     if tally then r[tally] = r[tally] - 1 end
   else
@@ -112,6 +112,5 @@ local function merge_vote(id, stamp, mark, voter)
   local tally, ballot = TALLY_OF[mark], mark .. stamp
   if tally then r[tally] = r[tally] + 1 end
   newest_ballot[voter], ballots_cast[#ballots_cast + 1] = ballot, {id, voter, ballot, old}
-  r.dirty, r.voted = true, true
-  return true
+  r.voted, won.votes = true, won.votes + 1
 end

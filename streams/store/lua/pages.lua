@@ -5,7 +5,7 @@ local epoch, items, urgent = site_number('epoch'), call('SRANDMEMBER', ACTIVE, A
 for _, item in ipairs(items) do
   rebuild_page(item)
   local scored_at = tonumber(call('ZSCORE', SWEEP, item))
-  if scored_at and (scored_at < epoch or moved_since_sweep(load_item(item))) then urgent[#urgent + 1] = item end
+  if scored_at and (scored_at < epoch or moved_since_sweep(item)) then urgent[#urgent + 1] = item end
 end
 if #urgent > 0 then call('ZADD', URGENT, 'NX', unpack(with_score(format('%d', now() * 1e3), urgent))) end
 call_for(items, 'SREM', ACTIVE)

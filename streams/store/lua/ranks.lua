@@ -3,6 +3,6 @@
 local items, times = unpack(cmsgpack.unpack(ARGV[1]))
 local ranks = {}
 for i, item in ipairs(items) do
-  ranks[i] = call('ZLEXCOUNT', ARRIVALS .. item, '-', struct.pack('>c1d', '(', times[i]))
+  ranks[i] = call('ZLEXCOUNT', ARRIVALS .. item, '-', pack_struct('>c1d', '(', times[i]))
 end
 return ranks

@@ -20,7 +20,7 @@ for i, id in ipairs(ids) do
   local r = load(id)
   -- An edit or delete since the read moves the revision. A vote does not, and its counts are used here.
   if r.status == VISIBLE and r.revision == revisions[i] then
-    publish(r, model, {predicted[i], text_scores[i], critical[i], topics[i]})
+    publish_prediction(r, model, predicted[i], text_scores[i], critical[i], topics[i])
     save(r)
     if lane == 'redo' then call('SREM', REDO, r.id) end
     note(r.item)

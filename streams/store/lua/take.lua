@@ -7,25 +7,15 @@
 local lane, epoch, room = ARGV[1], ARGV[2], tonumber(ARGV[3])
 local CLAIMS, CURSORS = STATE .. 'claims:' .. lane, STATE .. 'cursors'
 local clock = now()
-local deadline = string.format('%d', (clock + CLAIM_SECONDS) * 1e6)
+local deadline = format('%d', (clock + CLAIM_SECONDS) * 1e6)
 local items, cursors, ids, started = {}, {}, {}, {}
 local most = ARGV[3]
 
 local function take(item, cursor)
-  local arrivals = call('ZRANGEBYLEX', ARRIVALS .. item, cursor, '+', 'LIMIT', '0', string.format('%d', room))
+  local arrivals = call('ZRANGEBYLEX', ARRIVALS .. item, cursor, '+', 'LIMIT', '0', format('%d', room))
   for _, arrival in ipairs(arrivals) do ids[#ids + 1] = string.sub(arrival, 9) end
   items[#items + 1], cursors[#items + 1] = item, #arrivals == room and '(' .. arrivals[room] or ''
   room = room - math.max(#arrivals, 1)
-end
-
-local function start(item)
-  local s = load_item(item)
-  if s.swept_size ~= s.size or s.swept_mean ~= mean_of(s) then
-    s.swept_size, s.swept_mean = s.size, mean_of(s)
-    save_item(item, s)
-  end
-  started[#started + 1] = item
-  take(item, '-')
 end
 
 for _, item in ipairs(call('ZRANGE', CLAIMS, '-inf', clock * 1e6, 'BYSCORE', 'LIMIT', '0', most)) do
@@ -35,8 +25,12 @@ local queue, newest = SWEEP, '(' .. epoch
 if lane == 'urgent' then queue, newest = URGENT, '+inf' end
 for _, item in ipairs(call('ZRANGE', queue, '-inf', newest, 'BYSCORE', 'LIMIT', '0', most)) do
   if room == 0 then break end
-  if call('HSETNX', CURSORS, item, '-') == 1 then start(item) end
+  if call('HSETNX', CURSORS, item, '-') == 1 then
+    started[#started + 1] = item
+    take(item, '-')
+  end
 end
+note_swept(started)
 call_for(with_score(deadline, items), 'ZADD', CLAIMS)
 call_for(with_score(epoch, started), 'ZADD', SWEEP)
 call_for(started, 'ZREM', URGENT)

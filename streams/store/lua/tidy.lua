@@ -27,7 +27,7 @@ local function give_up(id)
   drop_ballots(id)
   call('ZREM', WAITING, id)
   if r.deleted < 0 then
-    call('DEL', r.key)
+    call('DEL', RECORD .. id)
   else
     clear_totals(r)
     r.ballots, r.up, r.down, r.muted_up, r.muted_down = 0, 0, 0, 0, 0

@@ -1,0 +1,47 @@
+-- The keys that are derived from a review: its hash, and its place in its item's rankings.
+
+local HASH, ITEM, BURIED, TOP = PUBLIC .. 'review:', PUBLIC .. 'item:', PUBLIC .. 'buried:', PUBLIC .. 'top:'
+local CRITICAL = STATE .. 'critical:'
+
+-- Formatting a number costs as much as a call, and most counts are small.
+local count_text = setmetatable({}, {__index = function(known, n)
+  known[n] = format('%d', n)
+  return known[n]
+end})
+
+-- `predicted` and `text_score` are in millionths. The last three are left out if the prediction is not new.
+-- streams/ranking.py holds the same formula, for files.
+local function publish(id, item, helpful, total, predicted, critical, model, text_score, topics)
+  local millionths = floor((KAPPA * (predicted / 1e6) + helpful) / (KAPPA + total) * 1e6 + 0.5)
+  if millionths < 1 then millionths = 1 elseif millionths > 999999 then millionths = 999999 end
+  local score, class = format('0.%06d', millionths), CLASSES[floor(millionths / 200000) + 1]
+  local region = total < EXPLICIT_VOTES and 'buried' or 'explicit'
+  if model then
+    call('HSET', HASH .. id, 'score', score, 'class', class, 'region', region,
+      'helpful_votes', count_text[helpful], 'total_votes', count_text[total],
+      'predicted', predicted == millionths and score or format('0.%06d', predicted),
+      'text_score', format('0.%06d', text_score), 'item_id', item, 'model', model, 'topics', topics)
+  else
+    call('HSET', HASH .. id, 'score', score, 'class', class, 'region', region,
+      'helpful_votes', count_text[helpful], 'total_votes', count_text[total])
+  end
+  call('ZADD', ITEM .. item, score, id)
+  if region == 'buried' then call('ZADD', BURIED .. item, score, id) else call('ZREM', BURIED .. item, id) end
+  if critical == 1 then call('ZADD', CRITICAL .. item, score, id) end
+end
+
+local function publish_votes(r)
+  local helpful, total = votes_of(r)
+  publish(r.id, r.item, helpful, total, r.predicted, r.critical)
+end
+
+local function publish_prediction(r, model, predicted, text_score, critical, topics)
+  if critical < r.critical then call('ZREM', CRITICAL .. r.item, r.id) end
+  r.predicted, r.critical = predicted, critical
+  local helpful, total = votes_of(r)
+  publish(r.id, r.item, helpful, total, predicted, critical, model, text_score, topics)
+end
+
+local function unrank(id, item)
+  for _, ranking in ipairs({ITEM, BURIED, CRITICAL, TOP}) do call('ZREM', ranking .. item, id) end
+end
