@@ -7,6 +7,7 @@ from hashlib import sha1
 from importlib.resources import files
 from typing import Any, Self
 
+import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.exceptions import MovedError, NoScriptError, ResponseError
@@ -35,6 +36,13 @@ _READ_ONLY = {"ranks"}
 
 class Refused(Unavailable):
     """A script wrote nothing, because this worker's view is out of date. It must start again from Redis."""
+
+
+class _Packer:
+    """redis-py's own looks at each argument in Python first, which costs more than Redis spends on it."""
+
+    def pack(self, command: str, *arguments: bytes | str | float) -> list[bytes]:
+        return [hiredis.pack_command((*command.split(), *arguments))]
 
 
 @cache
@@ -139,5 +147,10 @@ def _open(options: Options, prefix: str) -> Store:
 def _client(options: Options) -> redis.Redis:
     defaults: Options = {"socket_timeout": 5, "socket_connect_timeout": 5, "driver_info": None}
     # A retried call could be applied twice, and a failed one tells the caller to read its position again.
-    fixed: Options = {"retry": Retry(NoBackoff(), 0), "protocol": 2, "decode_responses": False}
+    fixed: Options = {
+        "retry": Retry(NoBackoff(), 0),
+        "protocol": 2,
+        "decode_responses": False,
+        "command_packer": _Packer(),
+    }
     return redis.Redis.from_pool(redis.ConnectionPool(**defaults | options | fixed))

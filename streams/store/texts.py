@@ -5,6 +5,9 @@ from typing import Any
 
 import zstandard
 
+# A review is too short to repeat itself much, so the gain is in coding its letters, not in finding matches.
+_QUICK = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=8)
+
 
 def _convert_all(convert: Callable[[Any], Any], values: list[bytes]) -> list[bytes]:
     """An empty value stays empty."""
@@ -14,7 +17,7 @@ def _convert_all(convert: Callable[[Any], Any], values: list[bytes]) -> list[byt
 
 
 def compress(texts: list[bytes]) -> list[bytes]:
-    return _convert_all(zstandard.ZstdCompressor(level=1).multi_compress_to_buffer, texts)
+    return _convert_all(zstandard.ZstdCompressor(compression_params=_QUICK).multi_compress_to_buffer, texts)
 
 
 def decompress(frames: list[bytes]) -> list[bytes]:

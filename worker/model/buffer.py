@@ -8,6 +8,8 @@ import numpy as np
 
 from streams.columns import Flags, Floats, Reviews, Rows
 from worker.model.batch import BAGS, FACT, Batch, facts_of
+from worker.model.topics import TOPICS, Topics
+from worker.text.arrays import Singles
 from worker.text.bags import Bags
 from worker.text.style import MEASURES
 from worker.text.word_lists import WordList
@@ -33,6 +35,9 @@ class ReplayBuffer:
         self._style = np.zeros((max_reviews, len(MEASURES)), np.float32)
         self._digests = np.zeros(max_reviews, np.int64)  # of title and text
         self._bags = {name: [b""] * max_reviews for name in BAGS}
+        self._topics = Topics()
+        self._topic_shares = np.zeros((max_reviews, TOPICS), np.float32)
+        self._has_topic_shares = np.zeros(max_reviews, np.bool_)
         self._word_lists = word_lists
         self._listed = {name: np.zeros((max_reviews, len(of)), np.float32) for name, of in word_lists.items()}
         self._slots: OrderedDict[str, int] = OrderedDict()
@@ -56,10 +61,18 @@ class ReplayBuffer:
         return reviews.helpful - helpful, reviews.total - total
 
     def batch(self, slots: Rows) -> Batch:
-        picks = slots.tolist()
-        bags = {name: Bags.join([stored[slot] for slot in picks]) for name, stored in self._bags.items()}
+        bags = {name: self._joined(name, slots) for name in BAGS}
         listed = {name: counts[slots] for name, counts in self._listed.items()}
         return Batch(self.facts[slots], self._style[slots], bags, listed)
+
+    def topic_shares(self, slots: Rows, topics: Topics) -> Singles:
+        """Remembered for as long as the topics stay the same, since training visits a review many times."""
+        if topics is not self._topics:
+            self._topics, self._has_topic_shares[:] = topics, False
+        missing = slots[~self._has_topic_shares[slots]]
+        self._topic_shares[missing] = topics.shares(self._joined("words", missing))
+        self._has_topic_shares[missing] = True
+        return self._topic_shares[slots]
 
     def put(self, reviews: Reviews) -> Flags:
         """Add or replace reviews with distinct ids. Returns which of them differ from what was there."""
@@ -98,12 +111,16 @@ class ReplayBuffer:
         self._free += slots
         return len(slots)
 
+    def _joined(self, name: str, slots: Rows) -> Bags:
+        return Bags.join(list(map(self._bags[name].__getitem__, slots.tolist())))
+
     def _add(self, reviews: Reviews, digests: Rows) -> None:
         self._evict(len(reviews) - len(self._free))
         batch, slots = Batch.of(reviews, word_lists=self._word_lists), [self._free.pop() for _ in reviews.ids]
         self._slots.update(zip(reviews.ids, slots, strict=True))
         self.facts[slots], self._style[slots], self._digests[slots] = batch.facts, batch.style, digests
         self.trust[slots], self.shifts[slots], self.urgent[slots] = 1, 0, True
+        self._has_topic_shares[slots] = False
         for name, counts in batch.listed.items():
             self._listed[name][slots] = counts
         for name, bags in batch.bags.items():

@@ -7,7 +7,7 @@ import numpy as np
 from streams.columns import Floats, Reviews
 from worker.model.batch import Batch
 from worker.model.families import FAMILIES, TOPIC_SCALE
-from worker.model.model import TOPIC_ITERATIONS, Model, probability
+from worker.model.model import Model, probability
 from worker.model.topics import TOPICS
 from worker.text.tokens import tokenise
 
@@ -94,7 +94,7 @@ def _explain(model: Model, review: Reviews, topics: list[Topic]) -> Explanation:
                 terms[term] = terms.get(term, 0) + logit
     words = sorted((term for term in terms.items() if term[1]), key=lambda term: -abs(term[1]))[:_TERMS]
 
-    shares = model.background.topics.shares(batch.bags["words"], TOPIC_ITERATIONS)[0].tolist()
+    shares = signals.topics[0].tolist()
     by_topic = (np.array(entries(name)) for name in ("topics", "topic_sums") if name in model.weights)
     logits = sum(by_topic, np.zeros(TOPICS)).tolist()
     main = sorted((topic for topic in topics if shares[topic.number] > 0.01), key=lambda t: -shares[t.number])

@@ -67,7 +67,7 @@ def title(signals: Signals) -> Block:
 
 @family(TOPICS)
 def topics(signals: Signals) -> Block:
-    return Block.of(TOPIC_SCALE * np.sqrt(signals.background.topics.shares(signals.batch.bags["words"], 1)))
+    return Block.of(TOPIC_SCALE * np.sqrt(signals.topics))
 
 
 @family(2 * len(_RATING) + 1 + len(MEASURES))

@@ -6,7 +6,7 @@ import numpy as np
 from gensim.models.ldamodel import LdaModel, LdaState
 from gensim.utils import FakeDict
 
-from worker.model.topics import ALPHA, ETA, TOPICS, Topics, expect, word_affinities
+from worker.model.topics import ALPHA, ETA, ITERATIONS, TOPICS, Topics, expect, word_affinities
 from worker.model.vocabulary import Vocabulary
 from worker.text.arrays import Singles
 from worker.text.bags import Bags
@@ -14,7 +14,6 @@ from worker.text.index import KeyIndex
 from worker.text.tokens import Tokens
 
 CHUNK = 2000  # texts per update
-ITERATIONS = 3  # more make topics commit to words too early, and fit held-out texts worse
 _LEAST_STEP = 0.06  # per chunk, so that topics keep following the stream
 _LEAST_UPDATES = 12  # fewer find no topics, so a young model rehearses recent texts
 _CORPUS = 50_000  # the counts stand for at most this many texts

@@ -92,7 +92,8 @@ class Learner:
         if self._schedule.pending:
             slots, share_of_pass = self._schedule.next_batch()
             background = replace(self._background, topics=self._topics.topics)
-            signals = Signals(self._buffer.batch(slots), background, self._options.use_ratings)
+            topics = self._buffer.topic_shares(slots, background.topics)
+            signals = Signals(self._buffer.batch(slots), background, self._options.use_ratings, topics)
             moments = background.moments.including(signals.raw)
             spreads = spreads_including(signals, self._options.features)
             self._background = replace(background, moments=moments, spreads=spreads)
@@ -161,7 +162,7 @@ class Learner:
         if not len(rows):
             return
         rows = rows[:: math.ceil(len(rows) / _MONITORED)]
-        logits, _ = self._live.logits(self._live.batch(reviews.take(rows)))
+        logits, _ = self._live.logits(self._live.signals(self._live.batch(reviews.take(rows))))
         target = (up_votes if self._voting.up_only else tempered_votes)(helpful[rows], total[rows])
         self._monitor.record(probability(logits), target.share, target.weight)
         # The prior has learned nothing that could go out of date.

@@ -18,7 +18,6 @@ from worker.model.signals import Signals
 from worker.model.topics import label_topics
 from worker.text.arrays import Singles
 
-TOPIC_ITERATIONS = 3  # as in training
 MAX_LOGIT = 12.0
 
 
@@ -57,16 +56,19 @@ class Model:
         return recipe_for(self.options, self.up_only)
 
     def predict(self, reviews: Reviews) -> Predictions:
-        batch = self.batch(reviews)
-        logit, text_logit = self.logits(batch)
+        signals = self.signals(self.batch(reviews))
+        logit, text_logit = self.logits(signals)
         critical = self.background.scale.is_critical(reviews.ratings, reviews.item_mean)
-        topics = self.background.topics.shares(batch.bags["words"], TOPIC_ITERATIONS)
-        return Predictions(probability(logit), probability(text_logit), critical, label_topics(topics))
+        return Predictions(
+            probability(logit), probability(text_logit), critical, label_topics(signals.topics)
+        )
 
-    def logits(self, batch: Batch) -> tuple[Floats, Floats]:
+    def logits(self, signals: Signals) -> tuple[Floats, Floats]:
         """Those of `predicted` and of `text_score`."""
-        heads = np.sum(list(self.parts(self.signals(batch)).values()), axis=0)
-        logit = (self.recipe.rule(heads) * heads).sum(axis=1) + self.own_votes.corrections(batch.facts["id"])
+        heads = np.sum(list(self.parts(signals).values()), axis=0)
+        logit = (self.recipe.rule(heads) * heads).sum(axis=1) + self.own_votes.corrections(
+            signals.batch.facts["id"]
+        )
         return logit, (self.recipe.text_rule(heads) * heads).sum(axis=1)
 
     def batch(self, reviews: Reviews) -> Batch:

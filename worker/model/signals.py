@@ -5,6 +5,7 @@ import numpy as np
 from streams.columns import Floats
 from worker.model.background import SIGNALS, Background
 from worker.model.batch import Batch
+from worker.text.arrays import Singles
 from worker.text.style import MEASURES
 
 _DAY, _YEAR = 86_400, 31_557_600
@@ -12,8 +13,12 @@ _COLUMN = {name: column for column, name in enumerate(SIGNALS)}
 
 
 class Signals:
-    def __init__(self, batch: Batch, background: Background, use_ratings: bool) -> None:
+    def __init__(
+        self, batch: Batch, background: Background, use_ratings: bool, topics: Singles | None = None
+    ) -> None:
+        """`topics` saves the work if the texts' topic shares are known already."""
         self.batch, self.background = batch, background
+        self.topics = background.topics.shares(batch.bags["words"]) if topics is None else topics
         self.raw = _measure(batch, background, use_ratings)
         self._standard = background.moments.standardise(self.raw)
 

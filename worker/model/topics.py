@@ -13,6 +13,7 @@ from worker.text.index import KeyIndex
 TOPICS = 64
 ALPHA = 0.15  # the Dirichlet prior on a text's topics
 ETA = 0.3  # and on a topic's words; with much less, a word that arrives late is never learned
+ITERATIONS = 3  # more make topics commit to words too early, and fit held-out texts worse
 _LISTED, _LEAST_LISTED_SHARE = 3, 0.05
 
 
@@ -36,7 +37,7 @@ class Topics:
         smoothed = self.counts + np.float32(ETA)
         return np.vstack([np.zeros(TOPICS, np.float32), smoothed / smoothed.sum(axis=0)])
 
-    def shares(self, words: Bags, iterations: int) -> Singles:
+    def shares(self, words: Bags, iterations: int = ITERATIONS) -> Singles:
         """The share of each text's known words that each topic accounts for; zeros if none is known."""
         return expect(words, self.index, self.affinities, iterations)
 

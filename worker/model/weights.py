@@ -3,6 +3,7 @@
 import numpy as np
 from river.optim import RMSProp
 
+from streams.columns import Floats
 from worker.text.arrays import Keys, Singles, coarsened, kernel
 
 RATE = 0.02
@@ -10,19 +11,24 @@ _RHO = 0.9
 _EPSILON = 0.1  # large, so that a rare word's small gradient makes a small step
 _AVERAGING = 0.5  # the published weights are a running mean over about 1 / _AVERAGING passes
 _STALE_PASSES = 6.0
+_CURRENT, _SQUARES, _MEAN = range(3)
 
 
 class Weights:
     """A row per feature column and a column per lane. Time is counted in passes over the replay buffer."""
 
     def __init__(self, start: Singles, penalties: Singles) -> None:
-        self._current, self._mean, self._squares = start.copy(), start.copy(), np.zeros_like(start)
+        # Side by side, so that a step waits for memory once for each column that it uses.
+        self._state = np.stack([start, np.zeros_like(start), start], axis=1)
         self._last_used = np.where(start.any(axis=1), 0.0, -1.0)
         self._penalties = penalties
         self._optimiser = RMSProp(RATE, _RHO, _EPSILON)
 
     def gather(self, columns: Keys) -> Singles:
-        return self._current.take(columns, axis=0)
+        """These columns' weights. An `update` of the same columns follows."""
+        gathered, self._optimiser.g2 = np.empty((2, len(columns), len(self._penalties)), np.float32)
+        _gather(columns, self._state, gathered, self._optimiser.g2)
+        return gathered
 
     def update(self, columns: Keys, gathered: Singles, gradient: Singles, now: float) -> Singles:
         """Take a step. Returns how long each column was idle, up to one pass.
@@ -30,40 +36,50 @@ class Weights:
         That is about the share of its reviews that are in this batch, so it sets how much of its
         penalty the column pays and how far its mean moves.
         """
-        idle = np.minimum(now - self._last_used.take(columns), 1).astype(np.float32)
-        self._last_used[columns] = now
-        _penalise(gradient, gathered, idle, self._penalties)
-        self._optimiser.g2 = self._squares.take(columns, axis=0)
+        idle = np.empty(len(columns), np.float32)
+        _penalise(columns, self._last_used, now, gathered, self._penalties, idle, gradient)
         self._optimiser.step(gathered, gradient)
-        _store(columns, gathered, self._optimiser.g2, idle, self._current, self._squares, self._mean)
+        _store(columns, gathered, self._optimiser.g2, idle, self._state)
         return idle
 
     def snapshot(self, now: float) -> Singles:
         """Clears the columns that the buffer no longer uses, or past items would pile up in them."""
         stale = self._last_used < now - _STALE_PASSES
-        self._current[stale] = self._mean[stale] = 0
-        return coarsened(self._mean)
+        self._state[stale, _CURRENT] = self._state[stale, _MEAN] = 0
+        return coarsened(self._state[:, _MEAN])
 
 
 @kernel
-def _penalise(gradient: Singles, weights: Singles, idle: Singles, penalties: Singles) -> None:
-    for row in range(len(gradient)):
-        for lane in range(len(penalties)):
-            gradient[row, lane] += idle[row] * penalties[lane] * weights[row, lane]
+def _gather(columns: Keys, state: Singles, weights: Singles, squares: Singles) -> None:
+    for lane in range(state.shape[2]):
+        for row, column in enumerate(columns):
+            weights[row, lane], squares[row, lane] = (
+                state[column, _CURRENT, lane],
+                state[column, _SQUARES, lane],
+            )
 
 
 @kernel
-def _store(
+def _penalise(
     columns: Keys,
-    new_weights: Singles,
-    new_squares: Singles,
-    idle: Singles,
+    last_used: Floats,
+    now: float,
     weights: Singles,
-    squares: Singles,
-    means: Singles,
+    penalties: Singles,
+    idle: Singles,
+    gradient: Singles,
 ) -> None:
     for row, column in enumerate(columns):
-        rate = np.float32(_AVERAGING) * idle[row]
-        for lane in range(weights.shape[1]):
-            weights[column, lane], squares[column, lane] = new_weights[row, lane], new_squares[row, lane]
-            means[column, lane] += rate * (new_weights[row, lane] - means[column, lane])
+        idle[row], last_used[column] = min(now - last_used[column], 1), now
+    for lane, penalty in enumerate(penalties):
+        for row in range(len(columns)):
+            gradient[row, lane] += idle[row] * penalty * weights[row, lane]
+
+
+@kernel
+def _store(columns: Keys, weights: Singles, squares: Singles, idle: Singles, state: Singles) -> None:
+    for lane in range(state.shape[2]):
+        for row, column in enumerate(columns):
+            weight, mean = weights[row, lane], state[column, _MEAN, lane]
+            state[column, _CURRENT, lane], state[column, _SQUARES, lane] = weight, squares[row, lane]
+            state[column, _MEAN, lane] = mean + np.float32(_AVERAGING) * idle[row] * (weight - mean)

@@ -49,9 +49,12 @@ class Intake:
         if (event := self._parse_review(record.key, record.value)) is None:
             return
         latest = time + MAX_SECONDS_AHEAD
-        for field in ("created_at", "updated_at", "voted_at"):
-            if (getattr(event, field) or 0) > latest:
-                raise _too_late(field)
+        if (event.created_at or 0) > latest:
+            raise _too_late("created_at")
+        if (event.updated_at or 0) > latest:
+            raise _too_late("updated_at")
+        if (event.voted_at or 0) > latest:
+            raise _too_late("voted_at")
         batch.add_review(event, time, place)
 
     def _add_vote(self, record: KafkaRecord, time: float, place: int, batch: Batch) -> None:
