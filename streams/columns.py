@@ -34,6 +34,9 @@ class Reviews:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def where(self, wanted: Flags) -> Self:
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
+
     def take(self, rows: Rows) -> Self:
         """These rows, with their item context as it is."""
         picks = rows.tolist()

@@ -72,7 +72,7 @@ class Batch:
             len(about),
         )
         status, name = HIDDEN if event.visible is False else VISIBLE, item.encode()
-        text = has_text and event.text or ""
+        text = (has_text and event.text) or ""
         self.reviews.append((event.review_id, item, title, text, author, category, rating, created))
         self._unscored.append((status, self._totals_of(event, time, place), len(name), name + facts + about))
         self._whole.append(has_text and status == VISIBLE)
@@ -110,7 +110,7 @@ class Batch:
 
     def _records(self) -> list[bytes]:
         """What each review's record would be, were this event its only one."""
-        texts = compress([review[3].encode() for review in self.reviews])
+        texts = compress([review[3] for review in self.reviews])
         rows = zip(self._unscored, self._predictions[0], self._predictions[2], texts, strict=True)
         return [
             TALLY.pack(

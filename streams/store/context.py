@@ -1,8 +1,7 @@
 """Turns stored reviews and arriving events into the model's columns, each with its item's context."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from streams.columns import Floats, Reviews
 from streams.store import layout
 from streams.store.batch import Batch
 from streams.store.connection import Store
-from streams.store.records import Record, read_records
+from streams.store.records import read_columns, transposed
 
 _NO_REVIEWS = layout.ITEM_STATS.pack(0, 0, 0, np.inf, 0, 0)
 
@@ -26,17 +25,13 @@ def _item_stats(store: Store, items: Sequence[str]) -> tuple[Floats, Floats, Flo
     return size, rated, rating_sum / layout.RATING_UNITS, first
 
 
-def _columns(rows: Sequence[tuple[Any, ...]], width: int) -> Iterator[list[Any]]:
-    return map(list, zip(*rows, strict=True) if rows else [()] * width)
-
-
 def _mean(rating_sum: Floats, rated: Floats) -> Floats:
     return rating_sum / np.where(rated > 0, rated, np.nan)
 
 
 def arriving_reviews(store: Store, batch: Batch) -> Reviews:
     """A batch's review events, each taken to be its item's newest review. The refresh puts that right."""
-    ids, items, titles, texts, authors, categories, stars, times = _columns(batch.reviews, 8)
+    ids, items, titles, texts, authors, categories, stars, times = transposed(batch.reviews, 8)
     ratings, created = np.array(stars, float), np.array(times, float)
     size, rated, rating_sum, first = _item_stats(store, items)
     no_votes = np.zeros(len(ids))
@@ -61,9 +56,8 @@ def arriving_reviews(store: Store, batch: Batch) -> Reviews:
 
 def stored_reviews(store: Store, ids: Sequence[str]) -> tuple[Reviews, list[int]]:
     """Those of the reviews that are visible, and the revision of each."""
-    records = [record for record in read_records(store, ids) if record.visible]
     ids, items, titles, authors, categories, ratings, times, helpful, total, up_only, revisions, _, texts = (
-        _columns(records, len(Record._fields))
+        read_columns(store, ids)
     )
     rank, created = (
         np.array(store.run("ranks", [layout.for_lua([items, times])]), float),

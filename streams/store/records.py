@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from math import nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from streams.store.connection import Store
-from streams.store.layout import ABSENT, FACTS, NO_RATING, RATING_UNITS, SEPARATOR, TALLY, VISIBLE
+from streams.store.layout import FACTS, HIDDEN, NO_RATING, RATING_UNITS, SEPARATOR, TALLY, VISIBLE
 from streams.store.texts import decompress
 
 
@@ -27,9 +27,19 @@ class Record(NamedTuple):
 
 def read_records(store: Store, ids: Sequence[str]) -> list[Record]:
     """Those of the reviews that exist, hidden ones too, as they stood at one moment."""
+    return list(map(Record, *read_columns(store, ids, hidden_too=True)))
+
+
+def transposed(rows: Sequence[tuple[Any, ...]], width: int) -> list[list[Any]]:
+    return list(map(list, zip(*rows, strict=True) if rows else [()] * width))
+
+
+def read_columns(store: Store, ids: Sequence[str], hidden_too: bool = False) -> list[list[Any]]:
+    """A list for each field of Record."""
+    wanted = (VISIBLE, HIDDEN) if hidden_too else (VISIBLE,)
     key, rows, frames = store.state("review:"), [], []
     for review_id, stored in zip(ids, store.redis.mget([key + i for i in ids]) if ids else [], strict=True):
-        if not stored or stored[0] == ABSENT:
+        if not stored or stored[0] not in wanted:
             continue
         status, _, up_only, _, helpful, total, up, down, _, _, _, _, revision, _, item_length = (
             TALLY.unpack_from(stored)
@@ -55,4 +65,4 @@ def read_records(store: Store, ids: Sequence[str]) -> list[Record]:
                 status == VISIBLE,
             )
         )
-    return [Record._make((*row, text.decode())) for row, text in zip(rows, decompress(frames), strict=True)]
+    return [*transposed(rows, len(Record._fields) - 1), decompress(frames)]

@@ -1,12 +1,16 @@
 """Compresses reviews' texts, each by itself. A call per text would give up the GIL once per text."""
 
 from collections.abc import Callable
+from importlib.resources import files
 from typing import Any
 
-import zstandard
+from zstandard import ZstdCompressionDict, ZstdCompressionParameters, ZstdCompressor, ZstdDecompressor
 
-# A review is too short to repeat itself much, so the gain is in coding its letters, not in finding matches.
-_QUICK = zstandard.ZstdCompressionParameters.from_level(1, min_match=7, hash_log=8)
+_QUICK = ZstdCompressionParameters.from_level(1, hash_log=10)
+# For a short text, building a code for its letters costs more than using it, and storing the code costs 40
+# bytes. This is a ready one: `train_dictionary` on English prose. Stored texts need it, so it never changes.
+_ENGLISH = ZstdCompressionDict((files(__package__) / "english.zdict").read_bytes())
+_ENGLISH.precompute_compress(compression_params=_QUICK)
 
 
 def _convert_all(convert: Callable[[Any], Any], values: list[bytes]) -> list[bytes]:
@@ -16,9 +20,19 @@ def _convert_all(convert: Callable[[Any], Any], values: list[bytes]) -> list[byt
     return [value and next(converted).tobytes() for value in values]
 
 
-def compress(texts: list[bytes]) -> list[bytes]:
-    return _convert_all(zstandard.ZstdCompressor(compression_params=_QUICK).multi_compress_to_buffer, texts)
+def compress(texts: list[str]) -> list[bytes]:
+    """Texts in other scripts get a code of their own, since English's would not shorten them."""
+    frames = list(map(str.encode, texts))
+    rows: tuple[list[int], list[int]] = [], []
+    for row, (text, data) in enumerate(zip(texts, frames, strict=True)):
+        rows[len(data) > 1.05 * len(text)].append(row)
+    for chosen, dictionary in zip(rows, (_ENGLISH, None), strict=True):
+        convert = ZstdCompressor(dict_data=dictionary, compression_params=_QUICK).multi_compress_to_buffer
+        for row, frame in zip(chosen, _convert_all(convert, [frames[row] for row in chosen]), strict=True):
+            frames[row] = frame
+    return frames
 
 
-def decompress(frames: list[bytes]) -> list[bytes]:
-    return _convert_all(zstandard.ZstdDecompressor().multi_decompress_to_buffer, frames)
+def decompress(frames: list[bytes]) -> list[str]:
+    convert = ZstdDecompressor(dict_data=_ENGLISH).multi_decompress_to_buffer
+    return list(map(bytes.decode, _convert_all(convert, frames)))

@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from streams.columns import Reviews
+from streams.columns import Flags, Reviews
 from worker.text.arrays import Keys, Singles
 from worker.text.bags import Bags, bag_words
 from worker.text.style import measure_style
@@ -35,6 +35,13 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.facts)
+
+    def where(self, wanted: Flags) -> Self:
+        if wanted.all():
+            return self
+        bags = {name: bags.where(wanted) for name, bags in self.bags.items()}
+        listed = {name: counts[wanted] for name, counts in self.listed.items()}
+        return type(self)(self.facts[wanted], self.style[wanted], bags, listed)
 
     @classmethod
     def of(

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Mapping
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -74,9 +74,12 @@ class ReplayBuffer:
         self._has_topic_shares[missing] = True
         return self._topic_shares[slots]
 
-    def put(self, reviews: Reviews) -> Flags:
-        """Add or replace reviews with distinct ids. Returns which of them differ from what was there."""
-        slots, facts = self.find(reviews.ids), facts_of(reviews)
+    def put(self, reviews: Reviews, batch: Batch | None = None) -> Flags:
+        """Add or replace reviews with distinct ids. Returns which of them differ from what was there.
+
+        `batch` saves the work if their texts have been read already.
+        """
+        slots, facts = self.find(reviews.ids), batch.facts if batch else facts_of(reviews)
         digests = np.fromiter(map(hash, zip(reviews.titles, reviews.texts, strict=True)), np.int64)
         same_text = (slots >= 0) & (self._digests[slots] == digests)
         before = self.facts[slots]
@@ -90,8 +93,11 @@ class ReplayBuffer:
         for row in np.flatnonzero(revoted).tolist():
             self._slots.move_to_end(reviews.ids[row])
         self.remove([reviews.ids[row] for row in np.flatnonzero(~same_text & (slots >= 0)).tolist()])
-        if len(new := np.flatnonzero(~same_text)[-self._max_reviews :]):
-            self._add(reviews.take(new), digests[new])
+        new = ~same_text
+        new[np.flatnonzero(new)[: -self._max_reviews]] = False
+        if new.any():
+            added = batch.where(new) if batch else Batch.of(reviews.where(new), word_lists=self._word_lists)
+            self._add(list(compress(reviews.ids, new.tolist())), added, digests[new])
         changed: Flags = ~same_text | np.any(list(differs.values()), axis=0)
         return changed
 
@@ -114,10 +120,10 @@ class ReplayBuffer:
     def _joined(self, name: str, slots: Rows) -> Bags:
         return Bags.join(list(map(self._bags[name].__getitem__, slots.tolist())))
 
-    def _add(self, reviews: Reviews, digests: Rows) -> None:
-        self._evict(len(reviews) - len(self._free))
-        batch, slots = Batch.of(reviews, word_lists=self._word_lists), [self._free.pop() for _ in reviews.ids]
-        self._slots.update(zip(reviews.ids, slots, strict=True))
+    def _add(self, ids: list[str], batch: Batch, digests: Rows) -> None:
+        self._evict(len(ids) - len(self._free))
+        slots = [self._free.pop() for _ in ids]
+        self._slots.update(zip(ids, slots, strict=True))
         self.facts[slots], self._style[slots], self._digests[slots] = batch.facts, batch.style, digests
         self.trust[slots], self.shifts[slots], self.urgent[slots] = 1, 0, True
         self._has_topic_shares[slots] = False

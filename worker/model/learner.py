@@ -22,7 +22,7 @@ from worker.model.signals import Signals
 from worker.model.thesis import spreads_including
 from worker.model.voting import VotingStyle
 from worker.text.arrays import coarsened
-from worker.text.tokens import tokenise
+from worker.text.tokens import Tokens, tokenise
 
 _SLICE = 2000  # reviews that `fit` takes at a time
 _MONITORED = 250  # reviews per batch; more would cost time and say no more
@@ -59,15 +59,18 @@ class Learner:
 
     def observe(self, reviews: Reviews, new_text: Flags) -> None:
         """Take in news: new totals and context replace old ones, and rows with `new_text` are read."""
+        tokens = tokenise(reviews.texts)
+        batch = Batch.of(reviews, tokens, self._options.word_lists)
         if new_text.any():
-            self._read(reviews.take(np.flatnonzero(new_text)))
-        reviews = _newest(reviews)
+            self._read(tokens, batch.where(new_text))
+        newest = _newest(reviews)
+        reviews, batch = reviews.where(newest), batch.where(newest)
         self._judge(reviews)
-        self._schedule.owe(int(self._store(reviews).sum()))
+        self._schedule.owe(int(self._store(reviews, batch).sum()))
 
     def recall(self, reviews: Reviews) -> None:
         """Take in reviews that are no news: to refill the buffer, or to bring their context up to date."""
-        reviews = _newest(reviews)
+        reviews = reviews.where(_newest(reviews))
         returning = self._buffer.find(reviews.ids) < 0
         changed = self._store(reviews)
         if self._continues_live:  # what it was trained on needs no second training
@@ -148,9 +151,7 @@ class Learner:
         enough = total >= recipe_for(self._options, self._voting.up_only).least_votes
         return enough & self._voting.can_learn_from(total, lacks_down_votes)
 
-    def _read(self, reviews: Reviews) -> None:
-        tokens = tokenise(reviews.texts)
-        batch = Batch.of(reviews, tokens)
+    def _read(self, tokens: Tokens, batch: Batch) -> None:
         self._topics.observe(tokens, batch.bags["words"])
         self._background = self._background.including(batch)
         self._learned = True
@@ -170,7 +171,7 @@ class Learner:
             self._buffer.distrust(kept)
             self._schedule.owe(math.ceil((1 - kept) * len(self._buffer)))
 
-    def _store(self, reviews: Reviews) -> Flags:
+    def _store(self, reviews: Reviews, batch: Batch | None = None) -> Flags:
         """Returns which reviews give the model something new to learn."""
         was_up_only = self._voting.up_only
         self._voting.observe(reviews, self._buffer.new_votes(reviews)[1] > 0)
@@ -180,7 +181,7 @@ class Learner:
         wanted = useful | self._voting.may_be_up_only
         self.forget([reviews.ids[row] for row in np.flatnonzero(~wanted).tolist()])
         changed = np.zeros(len(reviews), np.bool_)
-        changed[wanted] = self._buffer.put(reviews.take(np.flatnonzero(wanted)))
+        changed[wanted] = self._buffer.put(reviews.where(wanted), batch and batch.where(wanted))
         return changed & self._is_useful(reviews.total, reviews.up_only)
 
     def _fault_of(self, candidate: Model) -> str | None:
@@ -209,9 +210,8 @@ def fit(reviews: Reviews, options: Options) -> Model:
     return learner.propose() or Model.prior(options)
 
 
-def _newest(reviews: Reviews) -> Reviews:
+def _newest(reviews: Reviews) -> Flags:
     """The last row of each review, unless its totals are impossible."""
-    rows = np.fromiter({name: row for row, name in enumerate(reviews.ids)}.values(), np.intp)
-    helpful, total = reviews.helpful[rows], reviews.total[rows]
-    rows = rows[(helpful >= 0) & (helpful <= total) & np.isfinite(total)]
-    return reviews if len(rows) == len(reviews) else reviews.take(rows)
+    last = np.zeros(len(reviews), np.bool_)
+    last[list({name: row for row, name in enumerate(reviews.ids)}.values())] = True
+    return last & (reviews.helpful >= 0) & (reviews.helpful <= reviews.total) & np.isfinite(reviews.total)

@@ -21,7 +21,9 @@ class Refresh:
         # One slice of each lane, so urgent items get at most half the effort while the sweep has work.
         self._urgent_lanes.reverse()
         worked = [any(map(self._rescore, self._urgent_lanes)), self._rescore("sweep")]
-        worked += (sweep.rebuild_pages(self._store) > 0 for _ in range(4))
+        # The sweep rebuilds the pages of its items, so a drain leaves the other pages until it is through.
+        if not (finishing and worked[-1]):
+            worked += (sweep.rebuild_pages(self._store) > 0 for _ in range(4))
         return Turn.BEHIND if any(worked) else Turn.IDLE
 
     def _rescore(self, lane: sweep.Lane) -> bool:

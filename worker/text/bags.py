@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from streams.columns import Flags
 from worker.text.arrays import Indices, Keys, kernel
 from worker.text.tokens import KEY_BITS, Tokens
 
@@ -30,6 +31,11 @@ class Bags:
     @property
     def counts(self) -> Keys:
         return self.entries & np.uint32(MAX_COUNT)
+
+    def where(self, wanted: Flags) -> Self:
+        lengths = np.diff(self.starts)
+        starts = np.append(0, lengths[wanted]).cumsum(dtype=np.int32)
+        return type(self)(self.entries[np.repeat(wanted, lengths)], starts)
 
     def split(self) -> list[bytes]:
         data = self.entries.tobytes()
