@@ -22,7 +22,7 @@ from streams.store.layout import (
 from streams.store.texts import compress
 
 # ballots.lua counts each mark apart. A muted vote shows in the counts but is not learned from.
-_MARKS = {True: "uU", False: "dD", None: "rr"}
+_MARKS = {True: (b"u", b"U"), False: (b"d", b"D"), None: (b"r", b"r")}
 
 _Totals = tuple[bytes, int, int, int]  # their stamp, helpful, total, and 1 if they are up-votes only
 _NO_TOTALS: _Totals = (NEVER, 0, 0, 0)
@@ -86,7 +86,7 @@ class Batch:
         stamp = STAMP.pack(time if voted_at is None else voted_at, place)
         # With the review's id in the digest, nothing stored links one person's votes on two reviews.
         digest = self._digest(review_id.encode() + SEPARATOR + voter.encode())
-        self._others["votes"] += review_id, stamp, _MARKS[event.helpful][muted], digest
+        self._others["votes"] += review_id, digest, _MARKS[event.helpful][muted] + stamp
 
     def set_predictions(self, predictions: Predictions) -> None:
         """One for each of `reviews`."""

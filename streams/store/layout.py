@@ -9,7 +9,6 @@ from struct import Struct
 import msgpack
 
 from streams import ranking
-from streams.limits import MAX_ID_BYTES
 
 FORMAT = "1"
 SEPARATOR = b"\xff"  # never occurs in UTF-8
@@ -35,7 +34,7 @@ FACTS = Struct("<Bidd16s16sI")
 ITEM_STATS = Struct("<IIddId")
 
 # How many arguments merge_rule.lua takes for an event of each kind. A review's event is a record.
-EVENT_WIDTHS = {"deletes": 2, "totals": 5, "votes": 4}
+EVENT_WIDTHS = {"deletes": 2, "totals": 5, "votes": 3}
 
 MAX_BATCH = 600  # keeps a script under 20 ms, since the site's reads wait behind it
 MAX_CHANGES = 1_000_000
@@ -63,7 +62,6 @@ def lua_constants() -> str:
         "ABSENT": ABSENT,
         "VISIBLE": VISIBLE,
         "NO_RATING": NO_RATING,
-        "MAX_ID_BYTES": MAX_ID_BYTES,
         "MAX_CHANGES": MAX_CHANGES,
         "KEPT_MODELS": KEPT_MODELS,
         "LEASE_SECONDS": LEASE_SECONDS,

@@ -14,7 +14,7 @@ from streams.store.overview import read_overview
 from tests.store.desk import PARTITIONS, T0, Record
 
 IDS = ["a", "b", "c:1", "{d} é\n", "7"]
-ITEMS = ["x", "y", "z:{1}"]
+ITEMS = ["x", "y" * 40, "z:{1}".ljust(41, "z"), "é" * 128]
 
 
 def random_records(rng):

@@ -65,7 +65,7 @@ for _, r in ipairs(touched) do
     -- An event that left its text out was scored without it, so the stored prediction is the better one.
     local keep = not r.prediction or was and r.content.text_stamp ~= r.content.stamp
     if keep then publish_votes(r) else publish_prediction(r, header.model, unpack(r.prediction)) end
-  elseif r.voted or r.horizon_rose then
+  elseif voted[r.id] or r.horizon_rose then
     publish_votes(r)
   end
 end
@@ -81,7 +81,7 @@ set_all(records)
 
 for _, r in ipairs(touched) do
   local id, c, was, shown = r.id, r.content, r.was, r.status == VISIBLE
-  local recounted = r.voted or r.horizon_rose
+  local recounted = voted[id] or r.horizon_rose
   if r.edited then
     r.revision = r.revision + 1
     if not shown then r.predicted, r.critical = 0, 0 end
@@ -100,7 +100,7 @@ for _, r in ipairs(touched) do
     call('SADD', STATE .. 'purge', id)
   end
   local waits, waited_before = waiting_for(r), waited[id] or 0
-  if waits > 0 and (r.voted or waited_before == 0) then
+  if waits > 0 and (voted[id] or waited_before == 0) then
     call('ZADD', WAITING, clock, id)
   elseif waits == 0 and waited_before > 0 then
     call('ZREM', WAITING, id)
@@ -109,8 +109,8 @@ for _, r in ipairs(touched) do
   if c or recounted then save(r) end
 end
 
-for _, cast in ipairs(ballots_cast) do
-  local id, voter, ballot, old = cast[1], cast[2], cast[3], cast[4]
+for i = 1, #ballots_cast, 4 do
+  local id, voter, ballot, old = unpack(ballots_cast, i, i + 3)
   if old then remove_ballot(id, voter, old) end
   store_ballot(id, voter, ballot)
 end

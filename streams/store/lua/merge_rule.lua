@@ -1,7 +1,9 @@
 -- The merge rule. It reads Redis but changes only reviews in memory; merge.lua writes them.
 -- Each step keeps a maximum or a minimum, so neither order nor repeats can change the result.
 
-local reviews, touched, waited, ballots_cast = {}, {}, {}, {}
+local reviews, touched = {}, {}
+local voted, waited = {}, {} -- by id: whether it got a vote or totals; how many waited for it before
+local ballots_cast = {} -- flat: the review, the voter, the ballot, and the one that it replaces or false
 local won = {reviews = 0, deletes = 0, totals = 0, votes = 0} -- how many events were the newest of their kind
 
 local function review(id)
@@ -50,7 +52,7 @@ local function merge_totals(id, stamp, helpful, total, up_only)
   local r = review(id)
   if time_of(stamp) <= r.deleted or not newer(stamp, r.totals_stamp) then return end
   r.totals_stamp, r.helpful, r.total, r.up_only = stamp, helpful, total, up_only
-  r.voted, r.horizon_rose, won.totals = true, true, won.totals + 1
+  voted[id], r.horizon_rose, won.totals = true, true, won.totals + 1
 end
 
 -- The event is a record of its own. What it leaves out, its text or its totals, has the stamp NEVER.
@@ -96,21 +98,24 @@ end
 -- A voter's digest takes in the review's id, so it alone names a ballot within the batch.
 local newest_ballot = {}
 
-local function merge_vote(id, stamp, mark, voter)
-  local r = review(id)
+local function merge_vote(id, voter, ballot)
+  local r, mark, time = review(id), unpack_struct('>c1d', ballot)
   local horizon = horizon_of(r)
-  if time_of(stamp) <= horizon then return end
+  if time <= horizon then return end
   local old = newest_ballot[voter] or r.ballots > 0 and not r.wipe and stored_ballot(id, voter)
   if old then
     local old_mark, old_stamp = unpack_struct('c1c16', old)
-    if not newer(stamp, old_stamp) then return end
+    if not newer(string.sub(ballot, 2), old_stamp) then return end
     local tally = time_of(old_stamp) > horizon and TALLY_OF[old_mark]
     if tally then r[tally] = r[tally] - 1 end
   else
     r.ballots = r.ballots + 1
   end
-  local tally, ballot = TALLY_OF[mark], mark .. stamp
+  local tally, n = TALLY_OF[mark], #ballots_cast
   if tally then r[tally] = r[tally] + 1 end
-  newest_ballot[voter], ballots_cast[#ballots_cast + 1] = ballot, {id, voter, ballot, old}
-  r.voted, won.votes = true, won.votes + 1
+  ballots_cast[n + 1] = id
+  ballots_cast[n + 2] = voter
+  ballots_cast[n + 3] = ballot
+  ballots_cast[n + 4] = old or false
+  newest_ballot[voter], voted[id], won.votes = ballot, true, won.votes + 1
 end

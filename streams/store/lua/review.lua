@@ -2,12 +2,15 @@
 
 local NEVER = struct.pack('>dc8', -1, '\0\0\0\0\0\0\0\0')
 local HEAD = TALLY .. 'c0'
-local HEAD_END = tostring(struct.size(TALLY) + MAX_ID_BYTES)
+-- Lua hashes every byte that it is given, so a first read takes only as much as most items' names need.
+local ITEM_AT, USUAL_ITEM_BYTES = struct.size(TALLY), 40
+local USUAL_END = tostring(ITEM_AT + USUAL_ITEM_BYTES - 1)
 local BLANK = struct.pack(HEAD .. FACTS, ABSENT, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NEVER, 0, -1, 0, '',
   0, NO_RATING, math.huge, 0, NEVER, NEVER, 0)
 local RECORD = STATE .. 'review:'
 
--- The tally and the item: all that a vote or a new prediction needs.
+-- The tally and the item: all that a vote or a new prediction needs. One more field would double the
+-- table's size, so what is true of most reviews in a batch is noted beside it.
 local function head_of(id, record)
   local status, critical, up_only, predicted, helpful, total, up, down, muted_up, muted_down, ballots,
     totals_stamp, revision, deleted, item = unpack_struct(HEAD, record)
@@ -30,11 +33,15 @@ end
 
 -- With no `content`, unless the record is yet to be made.
 local function load(id)
-  local stored = call('GETRANGE', RECORD .. id, '0', HEAD_END)
-  if stored ~= '' then return head_of(id, stored) end
-  local r = head_of(id, BLANK)
-  r.content = content_of(BLANK)
-  return r
+  local stored = call('GETRANGE', RECORD .. id, '0', USUAL_END)
+  if stored == '' then
+    local r = head_of(id, BLANK)
+    r.content = content_of(BLANK)
+    return r
+  end
+  local item_bytes = unpack_struct('<H', stored, ITEM_AT - 1)
+  if item_bytes > USUAL_ITEM_BYTES then stored = call('GETRANGE', RECORD .. id, '0', ITEM_AT + item_bytes - 1) end
+  return head_of(id, stored)
 end
 
 local function save(r)
