@@ -57,9 +57,10 @@ class Schedule:
         if len(self._pass) < size // 2:
             self._pass = self._random.permutation(trainable)
         # While the visits owed would not finish a pass, reviews with news must not wait for their turn.
-        urgent = trainable[self._buffer.urgent[trainable]][: size // 2 if self._owed < len(trainable) else 0]
+        waiting = trainable[: len(trainable) if self._owed < len(trainable) else 0]
+        urgent = waiting[self._buffer.urgent[waiting]][: size // 2]
         turn, self._pass = np.split(self._pass, [size - len(urgent)])
-        slots = np.union1d(turn, urgent)
+        slots = np.union1d(turn, urgent) if len(urgent) else np.sort(turn)
         self._buffer.urgent[slots] = False
         self._owed = max(self._owed - len(slots), 0)
         self._inherited = max(self._inherited - len(slots) // VISITS, 0)
