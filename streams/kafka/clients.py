@@ -18,6 +18,7 @@ from kafka.errors import (
 
 from streams.errors import ReqeError, Unavailable
 from streams.kafka.bootstrap import open_client
+from streams.tls import tls_context
 
 
 @dataclass(frozen=True)
@@ -85,22 +86,10 @@ class Cluster:
         }
 
     def _tls(self) -> ssl.SSLContext | None:
-        """Built here, because the client would take a missing file for a broker that does not answer."""
         if not self.security.get("security_protocol", "").endswith("SSL"):
             return None
         authority, certificate, key = map(self.security.get, ("ssl_cafile", "ssl_certfile", "ssl_keyfile"))
-        try:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # verifies the chain and the host's name
-            if authority:
-                context.load_verify_locations(authority)
-            else:
-                context.load_default_certs()
-            if certificate:
-                context.load_cert_chain(certificate, key, password="")  # never a prompt
-        except OSError as error:
-            files = ", ".join(str(file) for file in (authority, certificate, key) if file)
-            raise ReqeError(f"cannot use Kafka's TLS files ({files}): {error.strerror}") from None
-        return context
+        return tls_context("Kafka", authority, certificate, key)
 
 
 def describe(admin: KafkaAdminClient, names: Iterable[str]) -> list[Topic]:

@@ -1,6 +1,5 @@
 """Reads REQE_REDIS_URL. No message quotes it, since any part of a mistyped one may be the password."""
 
-import ssl
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,6 +7,7 @@ from urllib.parse import urlsplit
 from redis.connection import Connection, parse_url
 
 from streams.errors import ReqeError
+from streams.tls import tls_context
 
 Options = dict[str, Any]  # of one of redis-py's connections
 
@@ -31,7 +31,10 @@ def parse_address(url: str, password: str | None) -> Address:
             "percent-encoded, and with options such as ssl_ca_certs only after rediss://"
         ) from None
     if url.lower().startswith("rediss"):
-        _require_tls_files(address.options)
+        authority, certificate, key = map(
+            address.options.get, ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+        )
+        tls_context("Redis", authority, certificate, key, address.options.get("ssl_password", ""))
     return address
 
 
@@ -59,17 +62,3 @@ def _place(text: str, default_port: int) -> Options:
     if not place.hostname:
         raise ValueError
     return {"host": place.hostname, "port": place.port or default_port}
-
-
-def _require_tls_files(options: Options) -> None:
-    """redis-py would report a missing one as a failure to connect, which is worth waiting out."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    authority, certificate, key = map(options.get, ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile"))
-    try:
-        if authority:
-            context.load_verify_locations(authority)
-        if certificate:
-            context.load_cert_chain(certificate, key, options.get("ssl_password", ""))
-    except OSError as error:
-        files = ", ".join(filter(None, (authority, certificate, key)))
-        raise ReqeError(f"cannot use Redis's TLS files ({files}): {error.strerror}") from None

@@ -49,7 +49,7 @@ class Batch:
         self._whole: list[bool] = []  # visible, and with their text
         self._predictions: list[list[Any]] = [[], [], [], []]
         # The arguments of merge_rule.lua's functions, flat, since Lua decodes small lists slowly.
-        self._others: dict[str, list[object]] = {kind: [] for kind in EVENT_WIDTHS}
+        self._others: dict[str, list[Any]] = {kind: [] for kind in EVENT_WIDTHS}
 
     def add_review(self, event: ReviewEvent, time: float, place: int) -> None:
         updated = time if event.updated_at is None else event.updated_at
@@ -103,6 +103,7 @@ class Batch:
         mentions = Counter(ids)
         for kind, fields in self._others.items() if ids else ():
             mentions.update(fields[:: EVENT_WIDTHS[kind]])
+        # These need no merging, unless Redis already knows their reviews.
         standalone = [whole and mentions[i] == 1 for i, whole in zip(ids, self._whole, strict=True)]
         _, text_scores, _, topics = self._predictions
         reviews = {"ids": ids, "standalone": standalone, "text_scores": text_scores, "topics": topics}

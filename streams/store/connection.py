@@ -42,7 +42,8 @@ class _Packer:
     """redis-py's own looks at each argument in Python first, which costs more than Redis spends on it."""
 
     def pack(self, command: str, *arguments: bytes | str | float) -> list[bytes]:
-        return [hiredis.pack_command((*command.split(), *arguments))]
+        words: Any = (*command.split(), *arguments)  # its stub allows one word only
+        return [hiredis.pack_command(words)]
 
 
 @cache

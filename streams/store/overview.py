@@ -1,4 +1,4 @@
-"""The state of a whole deployment in one read, for `reqe status` and the metrics."""
+"""The state of a whole deployment for `reqe status` and the metrics."""
 
 import json
 from dataclasses import dataclass
@@ -60,6 +60,10 @@ def read_overview(store: Store) -> Overview:
         refresh_backlog=sum(backlog),
         gaps=read_gaps(store),
     )
+
+
+def count_reviews(store: Store) -> int:
+    return int(store.redis.hget(store.state("site"), "reviews") or 0)
 
 
 def read_gaps(store: Store) -> dict[str, str]:

@@ -79,6 +79,16 @@ def test_a_successor_with_no_news_publishes_nothing(desk):
     assert desk.train() == 1
 
 
+def test_a_model_that_the_trainer_offers_scores_only_once_it_is_live(desk):
+    live_model, offered = LiveModel(Options()), Model.prior(Options())
+    live_model.offer(offered, offered.to_bytes())
+    assert live_model.current(desk.store)[1].history.reviews_seen == 100
+    desk.publish(offered.to_bytes())
+    live, model = live_model.current(desk.store)
+    assert live.version == 2
+    assert model is offered
+
+
 def test_a_damaged_model_is_passed_over_and_kept(desk):
     assert desk.train(new_reviews=20) == 2
     damaged = desk.damage(2)

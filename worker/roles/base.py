@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
+from streams.store.connection import Store
 from worker.daemon.metrics import Metrics
 from worker.roles.live_model import LiveModel
 from worker.settings import Settings
@@ -24,6 +25,11 @@ class Shared:
     settings: Settings
     metrics: Metrics
     live_model: LiveModel
+
+    def open_store(self, cleanup: ExitStack) -> Store:
+        store = cleanup.enter_context(self.settings.store())
+        store.require_safe_server()
+        return store
 
 
 class Role(Protocol):

@@ -31,8 +31,7 @@ class Ingest:
         settings = self._settings = shared.settings
         self._intake = Intake(settings)
         # Redis first: a worker that cannot write should not take partitions from one that can.
-        self._store = cleanup.enter_context(settings.store())
-        self._store.require_safe_server()
+        self._store = shared.open_store(cleanup)
 
         cluster, topics = settings.kafka(), settings.reviews_topic + settings.votes_topic
         admin = cleanup.enter_context(cluster.admin())

@@ -6,7 +6,7 @@ from threading import Lock
 
 from streams.errors import ReqeError
 from streams.store.connection import Refused, Store
-from streams.store.versions import Damaged, Live, Version, read_model, read_versions
+from streams.store.versions import Damaged, Live, Version, checksum, read_model, read_versions
 from worker.model.model import Model
 from worker.model.options import Options
 
@@ -52,6 +52,11 @@ class LiveModel:
         self._lock = Lock()
         self._loaded_for: Version | None = None
         self._version, self._model, self._is_behind = 0, self._prior, False
+        self._offered: tuple[str, Model] | None = None
+
+    def offer(self, model: Model, packed: bytes) -> None:
+        """This process is about to publish it, so ingest need not stand still to read it back."""
+        self._offered = checksum(packed), model
 
     def current(self, store: Store) -> tuple[Live, Model]:
         """The live model or, if that cannot be read, the newest readable one before it."""
@@ -62,7 +67,7 @@ class LiveModel:
         with self._lock:
             # Compared whole: after Redis loses data, a number can come to mean another model.
             if not candidates or candidates[0] != self._loaded_for:
-                search = newest_readable(store, candidates)
+                search = self._search(store, candidates)
                 if search.model is None and read_versions(store)[0] != live:
                     raise Refused("the live model changed while it was read")
                 if search.model is None:
@@ -71,3 +76,9 @@ class LiveModel:
                 self._is_behind = bool(search.foreign)
             # Workers of a newer release can read the live model, so for them these scores are out of date.
             return Live(self._version, live.epoch - self._is_behind), self._model
+
+    def _search(self, store: Store, candidates: list[Version]) -> Search:
+        offered = self._offered
+        if offered and candidates and candidates[0].checksum == offered[0]:
+            return Search(candidates[0].number, offered[1])
+        return newest_readable(store, candidates)

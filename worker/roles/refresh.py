@@ -11,8 +11,7 @@ from worker.roles.base import Shared, Turn
 class Refresh:
     def __init__(self, shared: Shared, cleanup: ExitStack) -> None:
         self._shared = shared
-        self._store = cleanup.enter_context(shared.settings.store())
-        self._store.require_safe_server()
+        self._store = shared.open_store(cleanup)
         self._urgent_lanes: list[sweep.Lane] = ["redo", "urgent"]  # they take turns to go first
 
     def step(self, finishing: bool) -> Turn:

@@ -17,7 +17,7 @@ from streams.store.connection import Refused, Store
 from streams.store.context import stored_reviews
 from streams.store.layout import LEASE_SECONDS, MAX_BATCH
 from streams.store.lease import Lease, read_changes
-from streams.store.overview import read_overview
+from streams.store.overview import count_reviews, read_overview
 from streams.store.versions import read_versions
 from worker.model.learner import Learner, Rejected
 from worker.roles.base import STUCK_SECONDS, Shared, Turn
@@ -36,8 +36,7 @@ class Train:
 
     def __init__(self, shared: Shared, cleanup: ExitStack) -> None:
         self._shared = shared
-        self._store = cleanup.enter_context(shared.settings.store())
-        self._store.require_safe_server()
+        self._store = shared.open_store(cleanup)
         self._lease = Lease(self._store, secrets.token_hex(8))
         self._trainer: Trainer | None = None
         self._cleanup, self._step_started = cleanup, monotonic()
@@ -90,14 +89,14 @@ def _starting_point(store: Store, lease: Lease) -> Search:
 
 class Trainer:
     def __init__(self, shared: Shared, store: Store, lease: Lease) -> None:
-        self._settings, self._metrics = shared.settings, shared.metrics
+        self._settings, self._metrics, self._live_model = shared.settings, shared.metrics, shared.live_model
         self._store, self._lease = store, lease
         start = _starting_point(store, lease)
         self._version, self._learner = start.version, Learner(self._settings.model_options(), start.model)
         self._cursor, self._to_recall = lease.checkpoint()
         self._unpublished = False
         self._outdated: list[str] = []
-        self._size_when_read = self._catalogue_size()
+        self._size_when_read = count_reviews(self._store)
         self._published_at = self._caught_up_at = monotonic()
         log.info("Training from model %d", self._version)
 
@@ -128,7 +127,7 @@ class Trainer:
     def _read_changes(self) -> bool:
         """Feed the learner what changed. True if there is more to read."""
         changes = read_changes(self._store, self._cursor, _READ_AT_ONCE - MAX_BATCH)
-        ids, size = list(changes.new_text), self._catalogue_size()
+        ids, size = list(changes.new_text), count_reviews(self._store)
         # What is remembered has the item contexts of a smaller catalogue, or a delete may have been missed.
         if changes.missed or abs(size - self._size_when_read) > _MATERIAL_GROWTH * size:
             self._outdated, self._size_when_read = self._learner.remembered(), size
@@ -169,12 +168,11 @@ class Trainer:
             model = None
         remembered = list(dict.fromkeys(self._to_recall + self._learner.remembered()))
         packed, summary = (model.to_bytes(), model.summary()) if model else (None, {})
+        if model and packed:
+            self._live_model.offer(model, packed)
         self._lease.publish(self._cursor, remembered, packed, summary)
         self._unpublished, self._published_at = False, monotonic()
         if model:
             self._version = max((version.number for version in read_versions(self._store)[1]), default=0)
             self._metrics.models.labels("published").inc()
             log.info("Published model %d", self._version)
-
-    def _catalogue_size(self) -> int:
-        return read_overview(self._store).reviews
