@@ -43,6 +43,8 @@ class Layout:
         self.votes = holds_votes(self._columns, chosen)
         check_fields(chosen, VOTE_FIELDS if self.votes else REVIEW_FIELDS)
         self._sources: dict[str, str] = {}
+        self._map = FieldMap({})
+        self._blank_is_no_votes = False
         if self._columns:
             self._match()
             if missing := self._missing_field():
@@ -93,11 +95,18 @@ class Layout:
 
     def _match(self) -> None:
         self._sources = match_columns(self._columns, self._chosen, self.votes) | self._sources
-        self._map = FieldMap(self._sources, self._dates.seconds, self._source.decimal_mark)
+        read_time = self._workbook_time if self._source.is_workbook else self._dates.seconds
+        self._map = FieldMap(self._sources, read_time, self._source.decimal_mark)
         # Sites that show only up-votes leave out a zero. In reqe's own column, a blank says nothing.
-        self._blank_is_no_votes = self._sources.get(
-            "helpful_votes", "helpful_votes"
-        ) != "helpful_votes" and not self._sources.keys() & {"total_votes", "unhelpful_votes"}
+        up_only = self._sources.keys().isdisjoint({"total_votes", "unhelpful_votes"})
+        self._blank_is_no_votes = up_only and self._sources.get("helpful_votes") not in (
+            None,
+            "helpful_votes",
+        )
+
+    def _workbook_time(self, cell: object) -> float | None:
+        """A date that has lost its format is a number of days, and is read as it would be in a CSV."""
+        return self._dates.seconds(str(cell) if type(cell) in (int, float) else cell)
 
     def _missing_field(self) -> str | None:
         """A field that the file surely has, under a name that is not known."""

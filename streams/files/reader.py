@@ -40,10 +40,10 @@ class Tally:
             self.report("Further bad rows are only counted.")
 
     def __str__(self) -> str:
-        dropped = f" Impossible vote totals, ignored: {self.impossible_totals:,}."
-        return (
-            f"Rows read: {self.read:,}. Rejected: {self.rejected:,}.{dropped * bool(self.impossible_totals)}"
-        )
+        counts = f"Rows read: {self.read:,}. Rejected: {self.rejected:,}."
+        if self.impossible_totals:
+            counts += f" Impossible vote totals, ignored: {self.impossible_totals:,}."
+        return counts
 
 
 def newest_time(event: ReviewEvent | VoteEvent) -> float:

@@ -42,9 +42,10 @@ class Source:
         self._path = path
         self._encoding = encoding
         self._chosen = chosen
-        # Both are known once a row has been read.
+        # These are known once a row has been read.
         self.unit = "line"  # what the numbers of the rows count
         self.decimal_mark = "."
+        self.is_workbook = False
 
     def rows(self) -> Rows:
         try:
@@ -68,8 +69,8 @@ class Source:
         if magic == _OLD_EXCEL:
             raise ReqeError("is an .xls or password-protected workbook. Save it as .xlsx or CSV")
         if magic in (_PARQUET, _ZIP):
-            self.unit = "row"
-            return binary.parquet_rows(file) if magic == _PARQUET else binary.sheet_rows(file, self._chosen)
+            self.unit, self.is_workbook = "row", magic == _ZIP
+            return binary.sheet_rows(file, self._chosen) if self.is_workbook else binary.parquet_rows(file)
         try:
             text = io.TextIOWrapper(file, self._encoding)
         except LookupError:

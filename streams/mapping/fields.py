@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ from pydantic_core import from_json
 
 from streams.errors import BadEvent, ReqeError
 from streams.mapping import values
-from streams.mapping.dates import DateReader
+from streams.mapping.dates import DateReader, readings
 from streams.mapping.markup import plain_text
 
 Row = dict[str, Any]
@@ -92,16 +93,17 @@ class FieldMap:
 
     def __init__(self, sources: Mapping[str, str], read_time: Convert | None = None, decimal_mark: str = "."):
         """A field whose source is empty is left out."""
+        read_time = read_time or DateReader().seconds
         count = partial(values.count, decimal_mark)
         converters: dict[str, Convert] = {
             **dict.fromkeys(("review_id", "item_id"), values.key),
             **dict.fromkeys(("author_id", "category", "voter_id", "vote_id"), values.name),
             **dict.fromkeys(("title", "text"), plain_text),
             **dict.fromkeys(("helpful_votes", "total_votes", "unhelpful_votes"), count),
-            **dict.fromkeys(TIME_FIELDS, read_time or DateReader().seconds),
+            **dict.fromkeys(TIME_FIELDS, read_time),
             "rating": values.rating,
             "visible": values.visible,
-            "deleted": values.deleted,
+            "deleted": partial(_deleted, read_time),
             "helpful": values.helpful,
         }
         self.paths: dict[str, str] = {}
@@ -112,6 +114,8 @@ class FieldMap:
                 convert = values.one_of(true_values.split("|")) if true_values else converters[field]
                 self.paths[field] = path
                 self._readers.append((field, path, len(steps_of(path)) > 1, convert))
+        # A site's JSON may leave out a zero. Under reqe's own name, a missing key means up-votes only.
+        self._has_down_votes = self.paths.get("unhelpful_votes") not in (None, "unhelpful_votes")
 
     def apply(self, row: Row) -> Row:
         """The fields that the row has. One that is there but blank is None. Raises BadEvent."""
@@ -125,12 +129,22 @@ class FieldMap:
                 fields[field] = None if value is None else convert(value)
             except ValueError as error:
                 raise BadEvent(f"{field}: {error}") from None
-        if "unhelpful_votes" in fields:
+        if self._has_down_votes or "unhelpful_votes" in fields:
             _add_up_votes(fields)
         return fields
 
 
+def _deleted(read_time: Convert, value: object) -> bool | None:
+    """A flag, or the time in a `deleted_at` column, where it does not matter which number is the month."""
+    try:
+        return values.deleted(value)
+    except ValueError:
+        with suppress(ValueError):
+            return bool(readings(str(value).strip()) or read_time(value))
+        raise
+
+
 def _add_up_votes(fields: Row) -> None:
-    up, down = fields.get("helpful_votes"), fields.pop("unhelpful_votes")
+    up, down = fields.get("helpful_votes"), fields.pop("unhelpful_votes", None)
     if fields.get("total_votes") is None and (up, down) != (None, None):
         fields["helpful_votes"], fields["total_votes"] = up or 0, (up or 0) + (down or 0)

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from decimal import Decimal
 
 # Only known tags are markup: "<3", "size <M or >XL" and "[sic]" are what somebody wrote.
 _ATTRIBUTES = r"(?:\s++[\w-]++=[^<>]*+|\s*+/?)"  # possessive, so that no text is slow to match
@@ -16,7 +17,9 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 def plain_text(value: object) -> object:
     """Anything but text or a number is returned as it is, for the schema to refuse."""
     if type(value) is not str:
-        return str(value) if type(value) in (int, float) else value  # a title of 1984 in a spreadsheet
+        return (
+            str(value) if type(value) in (int, float, Decimal) else value
+        )  # a title of 1984 in a spreadsheet
     text = value
     if "<" in text:
         text = _INLINE.sub("", _BREAK.sub("\n", text))

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from unicodedata import normalize
 
-from streams.events import to_seconds
-
 BLANKS = frozenset({"", "null", "none", "nan", "n/a", "na", "#n/a", "-", "\\n"})
 _BLANK_IDS = frozenset({"", "NULL", "\\N"})  # "NA" and "None" can be somebody's name
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
@@ -118,11 +116,7 @@ def helpful(value: object) -> bool | None:
 
 
 def deleted(value: object) -> bool | None:
-    """A flag, or the time in a `deleted_at` column."""
-    try:
-        return to_seconds(value) > 0
-    except ValueError:
-        return _flag(_FLAGS, value, "deleted=status:removed")
+    return _flag(_FLAGS, value, "deleted=status:removed")
 
 
 def one_of(true_values: Iterable[str]) -> Callable[[object], bool | None]:

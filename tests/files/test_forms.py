@@ -111,6 +111,18 @@ def test_a_workbook_with_a_cover_sheet(clean, tmp_path):
     assert list(review_events([tmp_path / "export.xlsx"])) == clean
 
 
+def test_a_workbooks_dates_may_have_lost_their_format(tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for date in ("date", 38423, 38423.5, 1110585600):
+        book.active.append(["text", date])
+    book.active["A1"] = "review"
+    book.save(tmp_path / "export.xlsx")
+    times = [event.created_at for event in review_events([tmp_path / "export.xlsx"])]
+    assert times == [1110585600, 1110585600 + 12 * 3600, 1110585600]
+
+
 @pytest.mark.parametrize(("module", "start"), [("pyarrow", b"PAR1"), ("openpyxl", b"PK\x03\x04")])
 def test_a_missing_extra_names_the_command(module, start, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)

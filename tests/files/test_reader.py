@@ -107,6 +107,8 @@ def test_date_order(dates, order, expected, read):
         (HEADER, {"encoding": "klingon"}, "not a known encoding"),
         (HEADER, {}, "no usable row"),
         ("", {}, "no usable row"),
+        ("{}\n", {}, "no usable row"),
+        ('[{"reviews": []}]', {}, "no usable row"),
         ('[{"id": 1, "item": 1, "text": "x"}, {"id": 2, "it', {}, "invalid JSON after record 1"),
         (gzip.compress(HEADER.encode() * 9)[:-9], {}, "damaged gzip"),
         ("[{}," + "[" * 1000, {}, "nested more than 200 deep"),

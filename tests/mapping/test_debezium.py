@@ -107,6 +107,7 @@ def test_the_placeholder_is_not_text(source, column):
 )
 def test_column_times(value):
     assert parse_review(*change("c", REVIEW | {"created_at": value})).created_at == 19_675 * 86_400
+    assert parse_review(*change("u", REVIEW | {"deleted": value})).deleted
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,14 @@ def test_unmapped_fields_keep_their_names():
     assert parse(b"1", None).deleted
 
 
+def test_up_votes_alone_stay_so_unless_down_votes_are_mapped():
+    value = b'{"review_id": 1, "up": 3}'
+    assert vote_parser({"helpful_votes": "up"}, False)(None, value).total_votes is None
+    assert (
+        vote_parser({"helpful_votes": "up", "unhelpful_votes": "down"}, False)(None, value).total_votes == 3
+    )
+
+
 def test_a_null_vote_retracts_and_a_missing_one_is_an_error():
     parse = vote_parser({"helpful": "up"}, False)
     assert parse(None, b'{"review_id": 1, "voter_id": 2, "up": null}').helpful is None

@@ -45,10 +45,17 @@ def read(field, value, source="cell", **options):
         ("helpful", -1, False),
         ("helpful", "up", True),
         ("deleted", "2024-01-15T12:30:00Z", True),
+        ("deleted", "03/04/2021 14:30", True),
+        ("deleted", "12 March 2005", True),
+        ("deleted", date(2005, 3, 12), True),
+        ("deleted", Decimal("1700000000.5"), True),
+        ("deleted", "0000-00-00 00:00:00", False),
+        ("deleted", "", None),
         ("deleted", 0, False),
         ("deleted", "false", False),
         ("deleted", True, True),
         ("title", 1984, "1984"),
+        ("title", Decimal("9.5"), "9.5"),
         ("text", "Good.<br /><br/>Cheap &amp; <b>fast</b>&nbsp;", "Good.\n\nCheap & fast"),
         ("text", '<a href="http://x.invalid/?a=1">this</a> [b]one[/b]', "this one"),
         ("text", "I <3 it: a <b and c> d [sic], this&notthat", "I <3 it: a <b and c> d [sic], this&notthat"),
@@ -91,6 +98,8 @@ def test_dates(value, expected):
         ("helpful_votes", "12.000", "can be 12 or 12000"),
         ("rating", "#DIV/0!", "must be a number"),
         ("visible", "shipped", "visible=status:live"),
+        ("deleted", "removed", "deleted=status:removed"),
+        ("deleted", "May", "deleted=status:removed"),
         ("created_at", "03/04/2021", "day cannot be told from the month"),
         ("created_at", "24-01-15", "day cannot be told from the month"),
         ("created_at", "31/02/2021", "not a date"),
@@ -127,6 +136,8 @@ def test_paths(row):
 def test_up_and_down_votes_add_up():
     field_map = FieldMap({"helpful_votes": "up", "unhelpful_votes": "down"})
     assert field_map.apply({"up": "3", "down": "2"}) == {"helpful_votes": 3, "total_votes": 5}
+    assert field_map.apply({"up": 3}) == {"helpful_votes": 3, "total_votes": 3}
+    assert field_map.apply({}) == {}
 
 
 def test_parse_map():
