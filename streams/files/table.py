@@ -36,12 +36,9 @@ def to_reviews(events: Iterable[ReviewEvent]) -> Reviews:
     created = np.array([row.created for row in rows], np.float64)
     created[np.isnan(created)] = np.nanmax(created, initial=0)  # as `reqe import` dates them
 
-    numbers: dict[str, int] = {}
-    item = np.array([numbers.setdefault(name, len(numbers)) for name in items], np.intp)
-    first = np.full(len(numbers), np.inf)
+    names, item = numbered(items)
+    first = np.full(len(names), np.inf)
     np.minimum.at(first, item, created)
-    with np.errstate(invalid="ignore"):  # an item with no rating has no mean
-        mean = np.bincount(item, np.nan_to_num(ratings)) / np.bincount(item, ~np.isnan(ratings))
     return Reviews(
         ids=ids,
         items=items,
@@ -56,9 +53,23 @@ def to_reviews(events: Iterable[ReviewEvent]) -> Reviews:
         up_only=np.array([row.up_only for row in rows], np.bool_),
         rank=_older_in_item(item, created),
         item_size=np.bincount(item)[item].astype(np.float64),
-        item_mean=mean[item],
+        item_mean=item_means(item, ratings),
         item_first=first[item],
     )
+
+
+def numbered(items: Iterable[str]) -> tuple[list[str], Rows]:
+    """The distinct items in order of first appearance, and each review's index into them."""
+    numbers: dict[str, int] = {}
+    item = np.array([numbers.setdefault(name, len(numbers)) for name in items], np.intp)
+    return list(numbers), item
+
+
+def item_means(item: Rows, ratings: Floats) -> Floats:
+    """For each review, the mean of its item's ratings, or NaN if the item has none."""
+    with np.errstate(invalid="ignore"):
+        means: Floats = np.bincount(item, np.nan_to_num(ratings)) / np.bincount(item, ~np.isnan(ratings))
+    return means[item]
 
 
 def _newest(events: Iterable[ReviewEvent]) -> dict[str, _Review]:

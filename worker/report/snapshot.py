@@ -9,6 +9,7 @@ import numpy as np
 
 from streams.columns import Flags, Floats, Reviews, Rows
 from streams.errors import ReqeError
+from streams.files.table import item_means, numbered
 from streams.ranking import EXPLICIT_VOTES, blend
 from streams.store.connection import Store
 from streams.store.context import stored_reviews
@@ -69,14 +70,13 @@ def of_reviews(reviews: Reviews, options: Options, progress: Progress) -> Snapsh
         model.predict(reviews.take(rows)).predicted for rows in progress(slices, "Scoring", len(slices))
     ]
     score = blend(np.concatenate(predicted), reviews.helpful, reviews.total)
-    numbers: dict[str, int] = {}
-    item = np.array([numbers.setdefault(name, len(numbers)) for name in reviews.items], np.intp)
+    item_names, item = numbered(reviews.items)
     place = places_by_score(item, score, reviews.ids)
     critical = model.background.scale.is_critical(reviews.ratings, reviews.item_mean)
     return Snapshot(
         model=model,
         version=None,
-        item_names=list(numbers),
+        item_names=item_names,
         ids=reviews.ids,
         item=item,
         ratings=reviews.ratings,
@@ -109,8 +109,6 @@ def of_store(store: Store, options: Options, progress: Progress) -> Snapshot:
         raise ReqeError(f"Redis holds no reviews under the prefix {store.prefix}: give a FILE, or `reqe run`")
     item_column, ratings, created, helpful, total, score = np.vstack(tables).T
     item, published = item_column.astype(np.intp), _published_pages(store, list(numbers))
-    with np.errstate(invalid="ignore"):  # an item with no rating has no mean
-        means = np.bincount(item, np.nan_to_num(ratings)) / np.bincount(item, ~np.isnan(ratings))
     return Snapshot(
         model=model,
         version=live.version,
@@ -123,7 +121,7 @@ def of_store(store: Store, options: Options, progress: Progress) -> Snapshot:
         total=total,
         score=score,
         place_by_score=places_by_score(item, score, ids),
-        critical=model.background.scale.is_critical(ratings, means[item]),
+        critical=model.background.scale.is_critical(ratings, item_means(item, ratings)),
         on_first_page=np.array([review_id in published for review_id in ids]),
         fetch=partial(_fetch_stored, store, ids),
     )

@@ -65,9 +65,8 @@ def _principal_coordinates(counts: Floats) -> Floats:
 
 def _nudged_apart(centres: Floats, radii: Floats) -> Floats:
     """So that no circle hides another, and each can be picked."""
-    centres = centres + np.random.default_rng(0).normal(
-        0, 1e-4, centres.shape
-    )  # equal centres have no "apart"
+    jitter = np.random.default_rng(0).normal(0, 1e-4, centres.shape)  # equal centres have no "apart"
+    centres = centres + jitter
     wanted = radii[:, None] + radii + _GAP
     for _ in range(_NUDGES):
         offsets = centres[:, None] - centres
