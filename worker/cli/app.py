@@ -10,7 +10,19 @@ from typing import Annotated
 
 import typer
 
-from worker.cli import daemon, dead_letters, evaluate, explain, files, models, report, scores, status
+from worker.cli import (
+    daemon,
+    dead_letters,
+    evaluate,
+    explain,
+    import_files,
+    models,
+    report,
+    score_files,
+    scores,
+    status,
+    topics,
+)
 from worker.cli.common import say
 from worker.daemon.failures import explain_failure
 
@@ -54,14 +66,14 @@ def options(
 
 
 app.command()(daemon.run)
-app.command()(files.score)
+app.command()(score_files.score)
 app.command()(evaluate.evaluate)
-app.command("import")(files.import_files)
+app.command("import")(import_files.import_files)
 app.command()(scores.export)
 app.command()(scores.top)
 app.command()(scores.show)
 app.command()(explain.explain)
-app.command()(explain.topics)
+app.command()(topics.topics)
 app.command()(report.report)
 app.command()(status.status)
 app.command()(daemon.schema)

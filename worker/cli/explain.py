@@ -1,20 +1,15 @@
-"""`reqe explain` and `reqe topics`: what the live model has learned."""
+"""`reqe explain`: why the live model scores a review as it does."""
 
-import time
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from streams.errors import ReqeError
 from streams.ranking import KAPPA, blend
-from worker.cli.common import AsJson, print_json, print_table, say, settings_of
-from worker.cli.scores import published
+from worker.cli.common import AsJson, print_json, print_table, settings_of
 
 if TYPE_CHECKING:
-    from streams.columns import Reviews
-    from streams.store.connection import Store
     from streams.store.scores import Scored
     from worker.model.explain import Explanation
 
@@ -65,6 +60,7 @@ def explain(
         raise typer.BadParameter("give either a review's ID or --text")
     if text is None and (title, rating, item) != (None, None, None):
         raise typer.BadParameter("--title, --rating and --item describe a draft, and need --text")
+    from worker.cli import subjects
     from worker.model import explain as explaining
     from worker.roles.live_model import LiveModel
 
@@ -72,9 +68,10 @@ def explain(
     with settings.store() as store:
         live, model = LiveModel(settings.model_options()).current(store)
         if review_id is None:
-            stored, review = None, _draft(store, item, {"text": text, "title": title, "rating": rating})
+            fields = {"text": text, "title": title, "rating": rating}
+            stored, review = None, subjects.draft(store, item, fields)
         else:
-            stored, review = _stored(store, review_id)
+            stored, review = subjects.stored(store, review_id)
 
     explanation, predictions = explaining.explain(model, review)[0], model.predict(review)
     result = {
@@ -94,39 +91,6 @@ def explain(
     else:
         _print_explanation(explanation)
         print("", *_summary(result, stored), sep="\n")
-
-
-def _stored(store: "Store", review_id: str) -> tuple["Scored", "Reviews"]:
-    import numpy as np
-
-    from streams.store.context import stored_reviews
-
-    scored, (review, _) = published(store, review_id), stored_reviews(store, [review_id])
-    if not len(review):
-        raise ReqeError(f"review {review_id} was removed while it was read")
-    helpful, total = np.array([[scored.helpful_votes], [scored.total_votes]], float)
-    return scored, replace(review, helpful=helpful, total=total)  # the score also counts muted voters
-
-
-def _draft(store: "Store", item: str | None, fields: dict[str, object]) -> "Reviews":
-    """As if it arrived now. With no item, all context is unknown, which the model takes as the usual."""
-    import numpy as np
-
-    from streams.events import review_event
-    from streams.store.batch import Batch
-    from streams.store.context import arriving_reviews
-
-    batch = Batch(secret=b"")
-    batch.add_review(review_event({"review_id": "draft", "item_id": item or "none"} | fields), time.time(), 0)
-    draft = replace(arriving_reviews(store, batch), ids=[""])  # no stored review's votes are its own
-    if not item:
-        context: dict[str, Any] = dict.fromkeys(
-            ("created", "rank", "item_size", "item_mean", "item_first"), np.array([np.nan])
-        )
-        return replace(draft, items=[""], **context)
-    if not draft.rank[0]:
-        say(f"Item {item} has no reviews, so the draft is scored as its first.")
-    return draft
 
 
 def _print_explanation(explanation: "Explanation") -> None:
@@ -168,30 +132,3 @@ def _summary(result: dict[str, Any], stored: "Scored | None") -> Iterator[str]:
     if abs(stored.predicted - predicted) >= _NOTICEABLE:
         cause = "this item's reviews as they were" if stored.model == result["model"] else "another model"
         yield f"Redis has the score {stored.score:.3f}, from {cause}, until the refresh reaches this review."
-
-
-def topics(ctx: typer.Context, as_json: AsJson = False) -> None:
-    """Show the live model's topics, largest first: their words, share and link with helpfulness.
-
-    Helpfulness is what a typical text on the topic gains from its words and topic, in log-odds.
-
-    \b
-    Examples:
-      reqe topics
-      reqe topics --json | jq 'max_by(.helpfulness)'
-    """
-    from worker.model.explain import describe_topics
-    from worker.roles.live_model import LiveModel
-
-    settings = settings_of(ctx)
-    with settings.store() as store:
-        _, model = LiveModel(settings.model_options()).current(store)
-    if not (found := sorted(describe_topics(model), key=lambda topic: -topic.share)):
-        raise ReqeError(
-            f"the prefix {settings.prefix} has no topics yet: the train role learns them from texts"
-        )
-    if as_json:
-        print_json([asdict(topic) for topic in found])
-    else:
-        rows = ((t.number, f"{t.share:.1%}", f"{t.helpfulness:+z.2f}", " ".join(t.words)) for t in found)
-        print_table(["topic", "share", "helpfulness", "words"], rows)
