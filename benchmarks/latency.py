@@ -1,6 +1,5 @@
 """How long the site waits: for its reads during a backfill, and for a new review's score."""
 
-import json
 import random
 import time
 from collections import deque
@@ -50,10 +49,7 @@ def _send_live(site: Rig, corpus: Corpus, per_second: float) -> int:
     while sent < ticks or awaited:
         if sent < ticks and time.monotonic() >= (due := started + sent * _TICK):
             for _ in range(per_tick):
-                review = next(reviews)
-                site.producer.send(
-                    site.reviews_topic, json.dumps(review).encode(), review["review_id"].encode()
-                )
+                site.post(site.reviews_topic, review := next(reviews))
             awaited.append((site.key(f"review:{review['review_id']}"), due))
             sent += 1
         while awaited and site.redis.exists(awaited[0][0]):

@@ -54,9 +54,12 @@ class Cost(NamedTuple):
 
 
 class Rig(Site):
+    def post(self, topic: str, event: Json) -> None:
+        self.producer.send(topic, json.dumps(event).encode(), event["review_id"].encode())
+
     def fill(self, topic: str, events: Iterable[Json]) -> None:
         for event in events:
-            self.producer.send(topic, json.dumps(event).encode(), event["review_id"].encode())
+            self.post(topic, event)
         self.producer.flush()
 
     def redis_cpu(self) -> float:

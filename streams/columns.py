@@ -34,6 +34,9 @@ class Reviews:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def item_numbers(self) -> Rows:
+        return np.unique(np.array(self.items, object), return_inverse=True)[1]
+
     def where(self, wanted: Flags) -> Self:
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 

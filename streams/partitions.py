@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+SESSION_MS = 8_000  # how long a killed worker's partitions stand still
+
 Partition = tuple[str, int]  # topic and number
 
 

@@ -1,4 +1,4 @@
-"""From a prediction and votes to a published score. store/lua/review.lua holds the same formula."""
+"""From a prediction and votes to a published score. store/lua/public.lua holds the same formula."""
 
 from typing import TYPE_CHECKING
 

@@ -10,7 +10,7 @@ from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from kafka.errors import IllegalStateError
 
 from streams.kafka.clients import Cluster, describe
-from streams.partitions import Extent, Partition
+from streams.partitions import SESSION_MS, Extent, Partition
 
 _POLL_INTERVAL_MS = 120_000  # how long a stuck worker keeps its partitions
 _JOIN_MS = 3_000
@@ -66,7 +66,7 @@ class Source:
             max_poll_records=batch_size,
             fetch_max_bytes=4 * 2**20,  # bounds a batch of very long reviews
             max_poll_interval_ms=_POLL_INTERVAL_MS,
-            session_timeout_ms=8_000,  # how long a killed worker's partitions stand still
+            session_timeout_ms=SESSION_MS,
             heartbeat_interval_ms=2_000,
             metadata_max_age_ms=10_000,  # how soon added partitions are read
         )

@@ -113,14 +113,15 @@ class Batch:
         """What each review's record would be, were this event its only one."""
         texts = compress([review[3] for review in self.reviews])
         rows = zip(self._unscored, self._predictions[0], self._predictions[2], texts, strict=True)
-        return [
-            TALLY.pack(
-                status, critical, up_only, predicted, helpful, total, 0, 0, 0, 0, 0, stamp, 1, -1, length
-            )
-            + rest
-            + text
-            for (status, (stamp, helpful, total, up_only), length, rest), predicted, critical, text in rows
-        ]
+        records, revision, deleted_at = [], 1, -1
+        for (status, (stamp, helpful, total, up_only), item_bytes, rest), predicted, critical, text in rows:
+            tally = TALLY.pack(
+                status, critical, up_only, predicted, helpful, total,
+                0, 0, 0, 0, 0,  # no single votes
+                stamp, revision, deleted_at, item_bytes,
+            )  # fmt: skip
+            records.append(tally + rest + text)
+        return records
 
     def _totals_of(self, event: Event, time: float, place: int) -> _Totals:
         if (totals := event.totals()) is None:

@@ -36,7 +36,7 @@ ITEM_STATS = Struct("<IIddId")
 # How many arguments merge_rule.lua takes for an event of each kind. A review's event is a record.
 EVENT_WIDTHS = {"deletes": 2, "totals": 5, "votes": 3}
 
-MAX_BATCH = 600  # keeps a script under 20 ms, since the site's reads wait behind it
+MAX_BATCH = 500  # keeps a script near 10 ms, or 20 for edits, since the site's reads wait behind it
 MAX_CHANGES = 1_000_000
 KEPT_MODELS = 5
 LEASE_SECONDS = 10

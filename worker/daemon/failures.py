@@ -5,6 +5,7 @@ import sys
 from types import ModuleType
 
 from streams.errors import ReqeError, Unavailable
+from streams.partitions import SESSION_MS
 
 
 def explain_failure(error: BaseException) -> ReqeError | None:
@@ -54,7 +55,7 @@ def _explain_kafka(kafka: ModuleType, error: Exception) -> ReqeError:
     if isinstance(error, kafka.InconsistentGroupProtocolError):
         return ReqeError("workers with another REQE_PREFIX, or other consumers, are in this REQE_GROUP")
     if isinstance(error, kafka.InvalidSessionTimeoutError):
-        return ReqeError("the brokers' group.min.session.timeout.ms must be 8000 or less")
+        return ReqeError(f"the brokers' group.min.session.timeout.ms must be {SESSION_MS} or less")
     silent = kafka.KafkaConnectionError | kafka.NodeNotReadyError | kafka.Cancelled
     if isinstance(error, silent | kafka.KafkaTimeoutError | kafka.RequestTimedOutError):
         return Unavailable(f"Kafka does not answer: {error}")

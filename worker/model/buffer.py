@@ -79,7 +79,7 @@ class ReplayBuffer:
 
         `batch` saves the work if their texts have been read already.
         """
-        slots, facts = self.find(reviews.ids), batch.facts if batch else facts_of(reviews)
+        slots, facts = self.find(reviews.ids), facts_of(reviews) if batch is None else batch.facts
         digests = np.fromiter(map(hash, zip(reviews.titles, reviews.texts, strict=True)), np.int64)
         same_text = (slots >= 0) & (self._digests[slots] == digests)
         before = self.facts[slots]
@@ -96,7 +96,11 @@ class ReplayBuffer:
         new = ~same_text
         new[np.flatnonzero(new)[: -self._max_reviews]] = False
         if new.any():
-            added = batch.where(new) if batch else Batch.of(reviews.where(new), word_lists=self._word_lists)
+            added = (
+                Batch.of(reviews.where(new), word_lists=self._word_lists)
+                if batch is None
+                else batch.where(new)
+            )
             self._add(list(compress(reviews.ids, new.tolist())), added, digests[new])
         changed: Flags = ~same_text | np.any(list(differs.values()), axis=0)
         return changed

@@ -18,6 +18,7 @@ from worker.text.word_lists import MAX_CATEGORIES
 
 TOPIC_SCALE = 0.1
 _HASHED = 2**18  # columns for a family of ids, however many of them pass
+_CATEGORIES = 2**12
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _RATING = ("stars", "item_stars", "gap", "distance")
 _PLACE = ("rank", "size", "place", "age")
@@ -116,11 +117,13 @@ def author(signals: Signals) -> Block:
     return _one_hot(signals.batch.facts["author"], (0.6, 0))
 
 
-@family(2**12)
+@family(_CATEGORIES)
 def category(signals: Signals) -> Block:
     """A category's own level, and its own taste in length and ratings."""
     slopes = signals.standard("length", "stars", "distance").T
-    return _one_hot(signals.batch.facts["category"], (1.0, 0), *((0.2 * z, 0) for z in slopes), width=2**12)
+    return _one_hot(
+        signals.batch.facts["category"], (1.0, 0), *((0.2 * z, 0) for z in slopes), width=_CATEGORIES
+    )
 
 
 @family(TERM_COLUMNS["words"])

@@ -22,7 +22,7 @@ from worker.model.signals import Signals
 from worker.model.thesis import spreads_including
 from worker.model.voting import VotingStyle
 from worker.text.arrays import coarsened
-from worker.text.tokens import Tokens, tokenise
+from worker.text.tokens import tokenise
 
 _SLICE = 2000  # reviews that `fit` takes at a time
 _MONITORED = 250  # reviews per batch; more would cost time and say no more
@@ -48,7 +48,7 @@ class Learner:
         self._voting = VotingStyle(options, live.up_only, live.history.reviews_trained)
         self._monitor = Monitor(live.history.drifts)
         self._buffer = ReplayBuffer(word_lists=options.word_lists)
-        self._schedule = Schedule(self._buffer, self._random)
+        self._schedule = Schedule(self._buffer, self._random, self._is_useful)
         self._start_from_live()
         self._learned = previous is not None and not self._continues_live
 
@@ -59,14 +59,12 @@ class Learner:
 
     def observe(self, reviews: Reviews, new_text: Flags) -> None:
         """Take in news: new totals and context replace old ones, and rows with `new_text` are read."""
-        tokens = tokenise(reviews.texts)
-        batch = Batch.of(reviews, tokens, self._options.word_lists)
-        if new_text.any():
-            self._read(tokens, batch.where(new_text))
+        read = self._read(reviews.where(new_text)) if new_text.any() else None
         newest = _newest(reviews)
-        reviews, batch = reviews.where(newest), batch.where(newest)
+        reviews = reviews.where(newest)
         self._judge(reviews)
-        self._schedule.owe(int(self._store(reviews, batch).sum()))
+        # In a backfill all are new, and the buffer need not read them again.
+        self._schedule.owe(int(self._store(reviews, read if (new_text & newest).all() else None).sum()))
 
     def recall(self, reviews: Reviews) -> None:
         """Take in reviews that are no news: to refill the buffer, or to bring their context up to date."""
@@ -145,16 +143,19 @@ class Learner:
     def _start_descent(self) -> None:
         recipe, continues = recipe_for(self._options, self._voting.up_only), self._continues_live
         self._descent = Descent(recipe, self._live.weights if continues else {})
-        self._schedule.restart(self._is_useful, self._live.history.reviews_trained * continues)
+        self._schedule.restart(self._live.history.reviews_trained * continues)
 
     def _is_useful(self, total: Floats, lacks_down_votes: Flags) -> Flags:
         enough = total >= recipe_for(self._options, self._voting.up_only).least_votes
         return enough & self._voting.can_learn_from(total, lacks_down_votes)
 
-    def _read(self, tokens: Tokens, batch: Batch) -> None:
+    def _read(self, reviews: Reviews) -> Batch:
+        tokens = tokenise(reviews.texts)
+        batch = Batch.of(reviews, tokens, self._options.word_lists)
         self._topics.observe(tokens, batch.bags["words"])
         self._background = self._background.including(batch)
         self._learned = True
+        return batch
 
     def _judge(self, reviews: Reviews) -> None:
         """Score first, learn second: hold the live model to the votes that it has not seen."""
@@ -181,7 +182,9 @@ class Learner:
         wanted = useful | self._voting.may_be_up_only
         self.forget([reviews.ids[row] for row in np.flatnonzero(~wanted).tolist()])
         changed = np.zeros(len(reviews), np.bool_)
-        changed[wanted] = self._buffer.put(reviews.where(wanted), batch and batch.where(wanted))
+        changed[wanted] = self._buffer.put(
+            reviews.where(wanted), None if batch is None else batch.where(wanted)
+        )
         return changed & self._is_useful(reviews.total, reviews.up_only)
 
     def _fault_of(self, candidate: Model) -> str | None:

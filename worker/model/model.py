@@ -15,7 +15,7 @@ from worker.model.options import Options
 from worker.model.own_votes import OwnVotes
 from worker.model.recipes import Recipe, recipe_for
 from worker.model.signals import Signals
-from worker.model.topics import label_topics
+from worker.model.topic_labels import label_topics
 from worker.text.arrays import Singles
 
 MAX_LOGIT = 12.0

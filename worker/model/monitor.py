@@ -60,8 +60,14 @@ class Monitor:
 
 
 def log_loss(predicted: Floats, share: Floats, weight: Floats) -> float:
+    return float(np.average(losses(predicted, share), weights=weight))
+
+
+def losses(predicted: Floats, share: Floats) -> Floats:
+    """Each review's log loss on one of its votes."""
     predicted = predicted.clip(1e-6, 1 - 1e-6)
-    return float(-np.average(share * np.log(predicted) + (1 - share) * np.log1p(-predicted), weights=weight))
+    each: Floats = -share * np.log(predicted) - (1 - share) * np.log1p(-predicted)
+    return each
 
 
 def _agreements(outcomes: Floats, newest: int) -> Floats:

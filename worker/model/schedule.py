@@ -17,13 +17,13 @@ Usefulness = Callable[[Floats, Flags], Flags]  # of reviews, by their `total` an
 class Schedule:
     """Goes through the buffer in shuffled passes, so that old reviews keep their say beside new ones."""
 
-    def __init__(self, buffer: ReplayBuffer, random: np.random.Generator) -> None:
-        self._buffer, self._random = buffer, random
-        self.restart(lambda total, _: total > 0, 0)
+    def __init__(self, buffer: ReplayBuffer, random: np.random.Generator, is_useful: Usefulness) -> None:
+        self._buffer, self._random, self._is_useful = buffer, random, is_useful
+        self.restart(0)
 
-    def restart(self, is_useful: Usefulness, inherited: int) -> None:
+    def restart(self, inherited: int) -> None:
         """Owe every review its visits again. The weights start out trained on `inherited` reviews."""
-        self._is_useful, self._inherited = is_useful, inherited
+        self._inherited = inherited
         self._pass = np.empty(0, np.intp)
         self._trainable: Rows | None = None
         self._owed = VISITS * len(self.trainable())

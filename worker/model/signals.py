@@ -18,7 +18,7 @@ class Signals:
     ) -> None:
         """`topics` saves the work if the texts' topic shares are known already."""
         self.batch, self.background = batch, background
-        self.topics = background.topics.shares(batch.bags["words"]) if topics is None else topics
+        self._topics = topics
         self.raw = _measure(batch, background, use_ratings)
         self._standard = background.moments.standardise(self.raw)
 
@@ -28,6 +28,13 @@ class Signals:
     def __getitem__(self, name: str) -> Floats:
         """One of SIGNALS as it was measured, with NaN where it is unknown."""
         return self.raw[:, _COLUMN[name]]
+
+    @property
+    def topics(self) -> Singles:
+        """Each text's topic shares."""
+        if self._topics is None:
+            self._topics = self.background.topics.shares(self.batch.bags["words"])
+        return self._topics
 
     def standard(self, *names: str) -> Floats:
         """Some of SIGNALS as z-scores, a column each."""

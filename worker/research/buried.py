@@ -10,7 +10,7 @@ from streams.ranking import EXPLICIT_VOTES, blend
 from worker.model.options import Options
 from worker.research.intervals import Estimate, Jury
 from worker.research.parallel import Progress, silently
-from worker.research.replay import Replay, item_numbers, replay
+from worker.research.replay import Replay, replay
 from worker.research.votes import first_votes, helpful_share, wilson_bound
 
 PERIODS = 3
@@ -45,6 +45,11 @@ class HeldOut:
     first_total: Floats
     scores: dict[str, Floats]  # by method; probabilities where it has a log loss
 
+    @property
+    def unseen_share(self) -> Floats:
+        """Of helpful votes, among those that no method saw."""
+        return (self.helpful - self.first_helpful) / (self.total - self.first_total)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -72,8 +77,8 @@ def compare(
     replayed = replay(reviews, models, periods, progress)
     held_out = _score(replayed, random)
 
-    share = (held_out.helpful - held_out.first_helpful) / (held_out.total - held_out.first_total)
-    pages = item_numbers(replayed.reviews) * periods + replayed.periods  # one model scores a whole page
+    share = held_out.unseen_share
+    pages = replayed.reviews.item_numbers() * periods + replayed.periods  # one model scores a whole page
     buried = held_out.total < EXPLICIT_VOTES
     few = Jury(share[buried], pages[buried], random) if buried.any() else None
     if few is None or few.comparable.sum() < _LEAST_COMPARABLE:

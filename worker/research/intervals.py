@@ -7,6 +7,7 @@ import numpy as np
 from scipy.stats import rankdata, sem, spearmanr, t
 
 from streams.columns import Flags, Floats, Rows
+from worker.model.monitor import losses
 
 RESAMPLES = 1000
 _GROUP_SIZE = 25
@@ -82,8 +83,7 @@ class Jury:
 
     def log_loss(self, probabilities: Floats) -> Floats:
         """Of one vote on a review taken at random."""
-        chances = probabilities.clip(1e-6, 1 - 1e-6)
-        loss: Floats = -self._means(self._share * np.log(chances) + (1 - self._share) * np.log1p(-chances))[0]
+        loss: Floats = self._means(losses(probabilities, self._share))[0]
         return loss
 
     def _pairs(self, rows: Rows) -> Floats:

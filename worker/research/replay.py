@@ -48,7 +48,7 @@ def replay(reviews: Reviews, models: Mapping[str, Options], periods: int, progre
 def as_it_was(reviews: Reviews, start: int, end: int) -> Reviews:
     """The rows before `end`, with no votes from `start` on, and no trace of later reviews in their items."""
     past, hidden = reviews.take(np.arange(end)), np.arange(end) >= start
-    item = item_numbers(past)
+    item = past.item_numbers()
     with np.errstate(invalid="ignore"):  # an item with no rating has no mean
         mean = np.bincount(item, np.nan_to_num(past.ratings)) / np.bincount(item, ~np.isnan(past.ratings))
     return replace(
@@ -59,10 +59,6 @@ def as_it_was(reviews: Reviews, start: int, end: int) -> Reviews:
         item_size=np.bincount(item)[item].astype(np.float64),
         item_mean=mean[item],
     )
-
-
-def item_numbers(reviews: Reviews) -> Rows:
-    return np.unique(np.array(reviews.items, object), return_inverse=True)[1]
 
 
 def _predict(reviews: Reviews, rows: Rows, options: Options) -> Floats:

@@ -14,7 +14,6 @@ from worker.research import two_topics
 from worker.research.corpus import Corpus, background_of, matrix
 from worker.research.intervals import Estimate, correlation
 from worker.research.parallel import Progress, run_jobs, silently
-from worker.research.replay import item_numbers
 from worker.research.svr import Split, squared_distances, tuned_svr
 from worker.research.votes import voted_rows
 from worker.text.bags import bag_words
@@ -74,7 +73,7 @@ def run(
 ) -> Results:
     random = np.random.default_rng(seed)
     voted = reviews.take(random.permutation(voted_rows(reviews, least_votes, LEAST_REVIEWS))[:MOST_REVIEWS])
-    items = item_numbers(voted)
+    items = voted.item_numbers()
     if (found := items.max() + 1) < (needed := max(folds, 4)):
         raise ReqeError(
             f"this needs {needed} products with a review of {least_votes} votes, and found {found}"

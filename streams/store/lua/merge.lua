@@ -25,7 +25,7 @@ for i, id in ipairs(ids) do
   if events.standalone[i] and not stored[i] then
     newcomers[#newcomers + 1] = i
   else
-    merge_review(id, ARGV[i + 2], events.text_scores[i], events.topics[i])
+    merge_review(id, stored[i], ARGV[i + 2], events.text_scores[i], events.topics[i])
   end
 end
 merge_all('deletes', merge_delete)

@@ -6,10 +6,11 @@ local voted, waited = {}, {} -- by id: whether it got a vote or totals; how many
 local ballots_cast = {} -- flat: the review, the voter, the ballot, and the one that it replaces or false
 local won = {reviews = 0, deletes = 0, totals = 0, votes = 0} -- how many events were the newest of their kind
 
-local function review(id)
+-- `stored` saves a read, if the caller has the review's record already.
+local function review(id, stored)
   local r = reviews[id]
   if not r then
-    r = load(id)
+    r = stored and head_of(id, stored) or load(id)
     if r.status == ABSENT then waited[id] = waiting_for(r) end
     reviews[id], touched[#touched + 1] = r, r
   end
@@ -17,10 +18,10 @@ local function review(id)
 end
 
 -- As `review`, for an event that may change more than the tally. Also returns the review's content.
-local function review_to_edit(id)
-  local r = review(id)
+local function review_to_edit(id, stored)
+  local r = review(id, stored)
   if not r.content then
-    local c = content_of(call('GET', RECORD .. id))
+    local c = content_of(stored or call('GET', RECORD .. id))
     r.content = c
     if r.status == VISIBLE then
       r.was = {item = r.item, rating = c.rating, created = c.created, about = c.about, text = c.text}
@@ -56,8 +57,8 @@ local function merge_totals(id, stamp, helpful, total, up_only)
 end
 
 -- The event is a record of its own. What it leaves out, its text or its totals, has the stamp NEVER.
-local function merge_review(id, record, text_score, topics)
-  local event, said, r, c = head_of(id, record), content_of(record), review_to_edit(id)
+local function merge_review(id, stored, record, text_score, topics)
+  local event, said, r, c = head_of(id, record), content_of(record), review_to_edit(id, stored)
   c.earliest = math.min(c.earliest, said.earliest)
   if time_of(said.stamp) > r.deleted then
     local newest, newest_text = newer(said.stamp, c.stamp), said.text_stamp ~= NEVER and newer(said.stamp, c.text_stamp)
