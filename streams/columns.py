@@ -1,5 +1,6 @@
 """Batches of reviews and of predictions, as columns: what the store, the files and the model exchange."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
+
+SLICE_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Reviews:
 
     def item_numbers(self) -> Rows:
         return np.unique(np.array(self.items, object), return_inverse=True)[1]
+
+    def slices(self) -> Iterator[Self]:
+        """In parts that bound the model's working memory. There is at least one."""
+        return map(self.take, np.split(np.arange(len(self)), range(SLICE_ROWS, len(self), SLICE_ROWS)))
 
     def where(self, wanted: Flags) -> Self:
         return self if wanted.all() else self.take(np.flatnonzero(wanted))

@@ -40,6 +40,12 @@ def test_the_prior_prefers_long_reviews_that_agree_with_their_item():
     assert PRIOR.predict(reviews).critical.tolist() == [False, False, True]
 
 
+@pytest.mark.parametrize("text", ["", "ok", "Good.", "GREAT!!!", "!!!"])
+def test_a_text_far_shorter_than_any_that_it_learned_from_is_below_the_usual(model, history, text):
+    assert min(len(text.split()) for text in history.texts) > 3
+    assert model.predict(from_texts([text])).text_score[0] < np.median(model.predict(history).text_score)
+
+
 def test_a_prediction_depends_on_neither_the_batch_nor_the_thread(model):
     reviews, _ = unseen(60)
     with ThreadPoolExecutor(4) as threads:

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from streams.files.scores import ScoreRow
     from worker.model.options import Options
 
-_PREDICT_ROWS = 10_000
-
 
 def score(
     ctx: typer.Context,
@@ -59,15 +57,13 @@ def score(
 
 
 def _scored(reviews: "Reviews", options: "Options") -> Iterator["ScoreRow"]:
-    import numpy as np
 
     from streams.files.scores import ScoreRow
     from streams.ranking import blend, class_of, region_of
     from worker.model.learner import fit
 
     model = fit(reviews, options)
-    for start in range(0, len(reviews), _PREDICT_ROWS):
-        part = reviews.take(np.arange(start, min(start + _PREDICT_ROWS, len(reviews))))
+    for part in reviews.slices():
         predictions = model.predict(part)
         scores = blend(predictions.predicted, part.helpful, part.total).tolist()
         totals = part.total.astype(int).tolist()

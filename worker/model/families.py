@@ -53,7 +53,9 @@ def baseline(signals: Signals) -> Block:
 
 @family(len(MEASURES) + 1)
 def style(signals: Signals) -> Block:
-    return Block.of(0.2 * np.hstack([signals.standard(*MEASURES), signals.standard("length") ** 2 / 2]))
+    # A site may have no very short texts to learn from, so the curve is not continued down to them.
+    curve = signals.standard("length").clip(-1.5) ** 2 / 2
+    return Block.of(0.2 * np.hstack([signals.standard(*MEASURES), curve]))
 
 
 @family(TERM_COLUMNS["words"])

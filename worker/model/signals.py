@@ -6,10 +6,13 @@ from streams.columns import Floats
 from worker.model.background import SIGNALS, Background
 from worker.model.batch import Batch
 from worker.text.arrays import Singles
-from worker.text.style import MEASURES
+from worker.text.style import MEASURES, PER_WORD
 
 _DAY, _YEAR = 86_400, 31_557_600
 _COLUMN = {name: column for column, name in enumerate(SIGNALS)}
+
+# A rate over a word or two is extreme by chance, so each is judged as if a few usual words were added.
+_PER_WORD, _USUAL_WORDS = [_COLUMN[name] for name in PER_WORD], 4
 
 
 class Signals:
@@ -21,6 +24,8 @@ class Signals:
         self._topics = topics
         self.raw = _measure(batch, background, use_ratings)
         self._standard = background.moments.standardise(self.raw)
+        words = np.expm1(self["length"])[:, None]
+        self._standard[:, _PER_WORD] *= words / (words + _USUAL_WORDS)
 
     def __len__(self) -> int:
         return len(self.batch)

@@ -56,7 +56,7 @@ def measure(site: Snapshot, sample: Sample, options: Options, progress: Progress
     except ReqeError as lack:
         return str(lack)
     held_out = comparison.held_out
-    unseen = (held_out.helpful - held_out.first_helpful) / (held_out.total - held_out.first_total)
+    unseen = held_out.unseen_share
     methods = (buried.REQE, buried.REQE_UNVOTED, buried.SHARE)
     return Accuracy(comparison, {name: calibrate(held_out.scores[name], unseen) for name in methods})
 

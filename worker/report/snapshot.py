@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from streams.columns import Flags, Floats, Reviews, Rows
+from streams.columns import SLICE_ROWS, Flags, Floats, Reviews, Rows
 from streams.errors import ReqeError
 from streams.files.table import item_means, numbered
 from streams.ranking import EXPLICIT_VOTES, blend
@@ -22,8 +22,6 @@ from worker.model.options import Options
 from worker.report.orders import first_pages, places, places_by_score
 from worker.research.parallel import Progress
 from worker.roles.live_model import LiveModel
-
-_PREDICT_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -65,10 +63,8 @@ class Snapshot:
 def of_reviews(reviews: Reviews, options: Options, progress: Progress) -> Snapshot:
     """Trains and scores as `reqe score` does."""
     model = fit(reviews, options)
-    slices = np.split(np.arange(len(reviews)), range(_PREDICT_ROWS, len(reviews), _PREDICT_ROWS))
-    predicted = [
-        model.predict(reviews.take(rows)).predicted for rows in progress(slices, "Scoring", len(slices))
-    ]
+    slices = progress(reviews.slices(), "Scoring", len(reviews) / SLICE_ROWS)
+    predicted = [model.predict(part).predicted for part in slices]
     score = blend(np.concatenate(predicted), reviews.helpful, reviews.total)
     item_names, item = numbered(reviews.items)
     place = places_by_score(item, score, reviews.ids)

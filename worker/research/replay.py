@@ -14,7 +14,6 @@ from worker.research.votes import voted_rows
 
 LEAST_VOTED = 200
 _LEAST_PER_PERIOD = 10
-_PREDICT_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -63,5 +62,4 @@ def as_it_was(reviews: Reviews, start: int, end: int) -> Reviews:
 
 def _predict(reviews: Reviews, rows: Rows, options: Options) -> Floats:
     model = fit(reviews, options)
-    slices = np.split(rows, range(_PREDICT_ROWS, len(rows), _PREDICT_ROWS))
-    return np.concatenate([model.predict(reviews.take(part)).predicted for part in slices])
+    return np.concatenate([model.predict(part).predicted for part in reviews.take(rows).slices()])

@@ -22,6 +22,7 @@ _RATES = {
     "numbers": NUMBERS,
 }
 MEASURES = ("length", "sentences", "variety", "word_length", "title_length", "title_shouted", *_RATES)
+PER_WORD = ("variety", "word_length", *_RATES)
 
 
 def measure_style(text: Tokens, words: Bags, title: Tokens) -> Singles:
