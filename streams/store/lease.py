@@ -1,47 +1,19 @@
-"""The trainer's side of the store: its lease, the log of changed reviews, and publishing."""
+"""The trainer's side of the store: its lease, and publishing."""
 
 import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from threading import Lock
 from typing import Any
 
 import zstandard
 
 from streams.store import layout
+from streams.store.changes import split_ids
 from streams.store.connection import Store
 from streams.store.versions import checksum, read_chunks
 
 _CHUNK_BYTES = 512 * 1024
-
-
-@dataclass(frozen=True)
-class Changes:
-    new_text: dict[str, bool]  # by review id
-    cursor: int
-    missed: bool  # the log overflowed before it was read
-    more: bool
-
-
-def _ids(packed: bytes) -> list[str]:
-    return [review_id.decode() for review_id in packed.split(layout.SEPARATOR)] if packed else []
-
-
-def read_changes(store: Store, cursor: int, enough: int) -> Changes:
-    """The reviews that changed after `cursor`, which counts changes: about `enough` of them, if there are."""
-    new_text: dict[str, bool] = {}
-    start, missed, entries_at_once = cursor, False, 4
-    while cursor - start < enough:
-        entries = store.redis.xrange(store.state("changes"), cursor + 1, count=entries_at_once)
-        for entry_id, fields in entries:
-            texts, other = _ids(fields[b"texts"]), _ids(fields[b"other"])
-            expected, cursor = cursor + len(texts) + len(other), int(entry_id.partition(b"-")[0])
-            missed |= cursor != expected
-            new_text.update({i: False for i in other if i not in new_text} | dict.fromkeys(texts, True))
-        if len(entries) < entries_at_once:
-            return Changes(new_text, cursor, missed, more=False)
-    return Changes(new_text, cursor, missed, more=True)
 
 
 class Lease:
@@ -72,7 +44,7 @@ class Lease:
         """Where the last trainer had read to when it last published, and the reviews that it remembered."""
         cursor = self._store.redis.hget(self._store.state("site"), "trained")
         try:
-            remembered = _ids(zstandard.decompress(read_chunks(self._store, "replay")))
+            remembered = split_ids(zstandard.decompress(read_chunks(self._store, "replay")))
         except (zstandard.ZstdError, UnicodeDecodeError):  # none yet, or damaged: new votes fill the buffer
             remembered = []
         return int(cursor or 0), remembered

@@ -25,6 +25,15 @@ def resumed(model, history):
     return learner
 
 
+def test_of_a_large_file_the_newest_texts_and_the_newest_votes_are_read(history, monkeypatch):
+    monkeypatch.setattr("worker.model.learner.MAX_REVIEWS", 300)
+    order = np.argsort(history.created, kind="stable")
+    with_votes = order[history.total[order] > 0]
+    assert len(with_votes) > 300
+    learned = fit(history, Options()).history
+    assert (learned.reviews_seen, learned.reviews_trained) == (len({*order[-300:], *with_votes[-300:]}), 300)
+
+
 def test_an_idle_learner_makes_no_versions(history):
     learner = Learner(Options())
     assert learner.propose() is None

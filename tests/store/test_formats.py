@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from streams.store.changes import read_changes
 from streams.store.context import stored_reviews
 from streams.store.layout import FORMAT
-from streams.store.lease import Lease, read_changes
+from streams.store.lease import Lease
 from streams.store.overview import read_overview
 from tests.store.desk import T0, Desk, review, vote
+from worker.model.learner import worth_reading
 from worker.model.options import Options
 from worker.roles.live_model import LiveModel
 
@@ -52,7 +54,7 @@ def test_new_events_merge_with_what_it_holds(old, site):
 def test_its_model_gives_the_scores_that_it_published(old, site):
     cursor, ids = Lease(old.store, "successor").checkpoint()
     assert len(ids) == 40
-    assert read_changes(old.store, cursor, 100).new_text == {"voted": False}
+    assert read_changes(old.store, cursor, 100, worth_reading).new_text == {"voted": False}
     live, model = LiveModel(Options()).current(old.store)
     predicted = model.predict(stored_reviews(old.store, ids)[0]).predicted
     assert live.version == 1

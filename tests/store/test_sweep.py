@@ -3,12 +3,13 @@
 from contextlib import ExitStack
 
 from streams.store import sweep
+from streams.store.changes import read_changes
 from streams.store.layout import MAX_BATCH
-from streams.store.lease import read_changes
 from streams.store.overview import read_overview
 from streams.store.versions import Live
 from tests.store.desk import review, vote
 from worker.daemon.metrics import Metrics
+from worker.model.learner import worth_reading
 from worker.model.options import Options
 from worker.roles.base import Shared
 from worker.roles.live_model import LiveModel
@@ -98,14 +99,14 @@ def test_an_active_item_need_not_wait_its_turn(desk):
 
 def test_the_trainer_hears_of_new_text_and_votes_but_not_of_a_resent_review(desk):
     desk.reviews(review("a"), review("b"), review("c"))
-    first = read_changes(desk.store, 0, 100)
+    first = read_changes(desk.store, 0, 100, worth_reading)
     assert first.new_text == dict.fromkeys("abc", True)
     desk.reviews(review("a"), {"review_id": "c", "deleted": True})
     desk.votes(vote("b", "ann"))
-    second = read_changes(desk.store, first.cursor, 100)
+    second = read_changes(desk.store, first.cursor, 100, worth_reading)
     assert (second.new_text, second.missed) == ({"b": False, "c": False}, False)
     desk.store.redis.xtrim(desk.store.state("changes"), 1, approximate=False)
-    assert read_changes(desk.store, 0, 100).missed
+    assert read_changes(desk.store, 0, 100, worth_reading).missed
 
 
 def test_a_delete_does_not_make_its_item_stale(desk):

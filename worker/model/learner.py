@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from streams.columns import Flags, Floats, Reviews
+from streams.columns import Flags, Floats, Reviews, Rows
 from streams.errors import ReqeError
 from worker.model.background import Background
 from worker.model.batch import Batch
-from worker.model.buffer import ReplayBuffer
+from worker.model.buffer import MAX_REVIEWS, ReplayBuffer
 from worker.model.lda import TopicLearner
 from worker.model.model import History, Model, probability
 from worker.model.monitor import Monitor
@@ -200,12 +200,22 @@ class Learner:
         return None
 
 
+def worth_reading(has_votes: Flags | bool, newer: Rows | int, newer_voted: Rows | int) -> Flags | bool:
+    """Whether anything of a new review would remain, once the newer ones that wait have been read too.
+
+    Up-votes only do not count as votes here, since such a site learns from its newest reviews, voted or not.
+    """
+    return (newer < MAX_REVIEWS) | (has_votes & (newer_voted < MAX_REVIEWS))
+
+
 def fit(reviews: Reviews, options: Options) -> Model:
     """Train on a whole file, as the daemon would on a backfill of it."""
     learner = Learner(options)
     # Oldest first, so that a full buffer ends up with the newest reviews.
     order = np.argsort(reviews.created, kind="stable")
-    for start in range(0, len(reviews), _SLICE):
+    voted = ((reviews.total > 0) & ~reviews.up_only)[order]
+    order = order[worth_reading(voted, np.arange(len(order))[::-1], voted.sum() - voted.cumsum())]
+    for start in range(0, len(order), _SLICE):
         rows = order[start : start + _SLICE]
         learner.observe(reviews.take(rows), np.ones(len(rows), np.bool_))
     while learner.pending:

@@ -13,13 +13,14 @@ from redis import RedisError
 
 from streams.columns import Reviews
 from streams.errors import Unavailable
+from streams.store.changes import read_changes
 from streams.store.connection import Refused, Store
 from streams.store.context import stored_reviews
 from streams.store.layout import LEASE_SECONDS, MAX_BATCH
-from streams.store.lease import Lease, read_changes
+from streams.store.lease import Lease
 from streams.store.overview import count_reviews, read_overview
 from streams.store.versions import read_versions
-from worker.model.learner import Learner, Rejected
+from worker.model.learner import Learner, Rejected, worth_reading
 from worker.roles.base import STUCK_SECONDS, Shared, Turn
 from worker.roles.live_model import Search, newest_readable, none_readable
 
@@ -126,7 +127,7 @@ class Trainer:
 
     def _read_changes(self) -> bool:
         """Feed the learner what changed. True if there is more to read."""
-        changes = read_changes(self._store, self._cursor, _READ_AT_ONCE - MAX_BATCH)
+        changes = read_changes(self._store, self._cursor, _READ_AT_ONCE - MAX_BATCH, worth_reading)
         ids, size = list(changes.new_text), count_reviews(self._store)
         # What is remembered has the item contexts of a smaller catalogue, or a delete may have been missed.
         if changes.missed or abs(size - self._size_when_read) > _MATERIAL_GROWTH * size:

@@ -2,7 +2,7 @@
 -- ARGV: a JSON header; the events in MessagePack, as batch.py lists them; each review event's record.
 
 local header, events = cjson.decode(ARGV[1]), cmsgpack.unpack(ARGV[2])
-local POSITIONS, CHANGES = STATE .. 'positions', STATE .. 'changes'
+local POSITIONS = STATE .. 'positions'
 
 -- 1. Refuse a worker that lost its partitions, a repeated call, and a Redis that went back in time.
 require_format()
@@ -39,10 +39,11 @@ merge_all('votes', merge_vote)
 -- there. The records are then still as they were, and the same batch can be applied again.
 local WHOLE, items, ratings, times = HEAD .. FACTS, {}, {}, {}
 for n, i in ipairs(newcomers) do
-  local _, critical, _, predicted, helpful, total, _, _, _, _, _, totals_stamp, _, _, item, _, rating, _, created =
+  local _, critical, up_only, predicted, helpful, total, _, _, _, _, _, totals_stamp, _, _, item, _, rating, _, created =
     unpack_struct(WHOLE, ARGV[i + 2])
   publish(ids[i], item, helpful, total, predicted, critical, header.model, events.text_scores[i], events.topics[i])
   items[n], ratings[n], times[n] = item, rating, created
+  log_change(total > 0 and up_only == 0 and 'voted' or 'unvoted', ids[i])
   if totals_stamp ~= NEVER then won.totals = won.totals + 1 end
 end
 won.reviews = won.reviews + #newcomers
@@ -72,9 +73,9 @@ end
 
 -- 4. Write the records, the ballots and the items' statistics.
 local clock, waiting = now(), 0
-local records, new_texts, changed, active, redo = {}, {}, {}, {}, {}
+local records, active, redo = {}, {}, {}
 for n, i in ipairs(newcomers) do
-  records[2 * n - 1], records[2 * n], new_texts[n] = record_keys[i], ARGV[i + 2], ids[i]
+  records[2 * n - 1], records[2 * n] = record_keys[i], ARGV[i + 2]
   count_in(ids[i], items[n], ratings[n], times[n], 1)
 end
 set_all(records)
@@ -89,10 +90,10 @@ for _, r in ipairs(touched) do
     if shown then count_in(id, r.item, c.rating, c.created, 1) end
     -- Ingest scored the event as it stood, and as its item's newest review.
     if shown and (r.revision > 1 or c.text_stamp ~= c.stamp) then redo[#redo + 1] = id end
-    local log = shown and not (was and was.text == c.text) and new_texts or changed
-    log[#log + 1] = id
+    log_change(shown and not (was and was.text == c.text) and 'texts' or 'other', id)
   elseif shown and recounted then
-    changed[#changed + 1], active[#active + 1] = id, r.item
+    log_change('other', id)
+    active[#active + 1] = r.item
   end
   if r.wipe then
     drop_ballots(id)
@@ -119,13 +120,7 @@ save_census(header.epoch)
 -- 5. Tell the refresh and the trainer.
 call_for(active, 'SADD', ACTIVE)
 call_for(redo, 'SADD', REDO)
-if #new_texts + #changed > 0 then
-  -- An entry's id is the number of changes so far, which lets the log be bounded by changes.
-  local changes = call('HINCRBY', SITE, 'changes', #new_texts + #changed)
-  call('XADD', CHANGES, 'MINID', format('%d', math.max(0, changes - MAX_CHANGES)), format('%d', changes),
-    'texts', table.concat(new_texts, '\255'), 'other', table.concat(changed, '\255'))
-  call('HSET', STATUS, 'updated_at', format('%d', clock))
-end
+save_changes(clock)
 count('waiting', waiting)
 count('dead_letters', header.dead_letters)
 

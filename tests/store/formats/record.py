@@ -8,13 +8,14 @@ import json
 import tempfile
 from pathlib import Path
 
+from streams.store.changes import read_changes
 from streams.store.context import stored_reviews
 from streams.store.layout import FORMAT
-from streams.store.lease import Lease, read_changes
+from streams.store.lease import Lease
 from tests.site import Site
 from tests.store.desk import T0, Desk, review, vote
 from worker.demo.generator import Shop
-from worker.model.learner import fit
+from worker.model.learner import fit, worth_reading
 from worker.model.options import Options
 from worker.roles.live_model import LiveModel
 
@@ -38,7 +39,9 @@ def fill(desk):
     ids = [event["review_id"] for event in events]
     model, lease = fit(stored_reviews(desk.store, ids)[0], Options()), Lease(desk.store, "trainer")
     lease.acquire()
-    lease.publish(read_changes(desk.store, 0, 1000).cursor, ids, model.to_bytes(), model.summary())
+    lease.publish(
+        read_changes(desk.store, 0, 1000, worth_reading).cursor, ids, model.to_bytes(), model.summary()
+    )
     desk.live, desk.model = LiveModel(Options()).current(desk.store)
     desk.votes({"review_id": "voted", "helpful_votes": 3, "total_votes": 4, "voted_at": T0})
     desk.votes(vote("voted", "ann"), vote("voted", "bob", False), vote("early", "ann"), vote("held", "ann"))
