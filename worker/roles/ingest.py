@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
+from math import inf
 from time import monotonic
 
 from streams.errors import Unavailable
@@ -20,7 +21,7 @@ from worker.roles.intake import Intake
 
 log = logging.getLogger(__name__)
 
-_SURVEY_SECONDS = 2
+_SURVEY_SECONDS, _IDLE_SURVEY_SECONDS = 2, 6
 _DEAD_LETTER_LOG_SECONDS = 60
 _BACKFILL_LAG = 10_000
 
@@ -50,14 +51,17 @@ class Ingest:
         self._joined = self._untidy = False
         self._committed: dict[Partition, int] = {}
         self._logged_gaps: set[str] = set()
-        self._next_survey = self._next_dead_letter_log = 0.0
+        self._surveyed_at, self._next_dead_letter_log = -inf, 0.0
 
     def step(self, finishing: bool) -> Turn:
         polled = self._source.poll(0.5 if self._joined and not (finishing or self._untidy) else 0.05)
         if (partitions := self._source.new_assignment()) is not None:
             self._take_over(partitions)
             return Turn.JOINING
-        if surveying := monotonic() >= self._next_survey:
+        idle = not (polled or finishing) and self._offsets() == self._committed
+        if surveying := monotonic() - self._surveyed_at >= (
+            _IDLE_SURVEY_SECONDS if idle else _SURVEY_SECONDS
+        ):
             self._survey()
         if not self._joined:
             return Turn.JOINING
@@ -100,13 +104,13 @@ class Ingest:
         self._ledger.claim({partition: extents[partition] for partition in partitions}, read_before, seen)
         self._source.start(self._offsets())
         self._shared.metrics.lag.clear()
-        self._joined, self._committed, self._next_survey = True, {}, 0
+        self._joined, self._committed, self._surveyed_at = True, {}, -inf
         if partitions:
             log.info("Reading %s", ", ".join(f"{t}/{p} from {at}" for (t, p), at in self._offsets().items()))
 
     def _survey(self) -> None:
         """What need not be done for every batch."""
-        self._next_survey = monotonic() + _SURVEY_SECONDS
+        self._surveyed_at = monotonic()
         extents, own = self._source.survey(), self._ledger.positions
         for partition, position in own.items():
             if partition not in extents or extents[partition].uuid != position.uuid:
