@@ -99,10 +99,8 @@ class Layout:
         self._map = FieldMap(self._sources, read_time, self._source.decimal_mark)
         # Sites that show only up-votes leave out a zero. In reqe's own column, a blank says nothing.
         up_only = self._sources.keys().isdisjoint({"total_votes", "unhelpful_votes"})
-        self._blank_is_no_votes = up_only and self._sources.get("helpful_votes") not in (
-            None,
-            "helpful_votes",
-        )
+        renamed = self._sources.get("helpful_votes") not in (None, "helpful_votes")
+        self._blank_is_no_votes = up_only and renamed
 
     def _workbook_time(self, cell: object) -> float | None:
         """A date that has lost its format is a number of days, and is read as it would be in a CSV."""

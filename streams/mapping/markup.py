@@ -16,10 +16,8 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 
 def plain_text(value: object) -> object:
     """Anything but text or a number is returned as it is, for the schema to refuse."""
-    if type(value) is not str:
-        return (
-            str(value) if type(value) in (int, float, Decimal) else value
-        )  # a title of 1984 in a spreadsheet
+    if type(value) is not str:  # such as a title of 1984 in a spreadsheet
+        return str(value) if type(value) in (int, float, Decimal) else value
     text = value
     if "<" in text:
         text = _INLINE.sub("", _BREAK.sub("\n", text))

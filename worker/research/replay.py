@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from streams.columns import Floats, Reviews, Rows
+from streams.files.table import item_means
 from worker.model.learner import fit
 from worker.model.options import Options
 from worker.research.parallel import Progress, run_jobs
@@ -48,15 +49,13 @@ def as_it_was(reviews: Reviews, start: int, end: int) -> Reviews:
     """The rows before `end`, with no votes from `start` on, and no trace of later reviews in their items."""
     past, hidden = reviews.take(np.arange(end)), np.arange(end) >= start
     item = past.item_numbers()
-    with np.errstate(invalid="ignore"):  # an item with no rating has no mean
-        mean = np.bincount(item, np.nan_to_num(past.ratings)) / np.bincount(item, ~np.isnan(past.ratings))
     return replace(
         past,
         helpful=np.where(hidden, 0, past.helpful),
         total=np.where(hidden, 0, past.total),
         up_only=past.up_only & ~hidden,
         item_size=np.bincount(item)[item].astype(np.float64),
-        item_mean=mean[item],
+        item_mean=item_means(item, past.ratings),
     )
 
 
