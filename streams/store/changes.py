@@ -39,9 +39,10 @@ def read_changes(store: Store, cursor: int, enough: int, wanted: Wanted) -> Chan
             cursor = int(entry_id.partition(b"-")[0])
             missed |= cursor != expected
             following = new - int(fields[b"new"]), new_voted - int(fields[b"new_voted"])
-            texts += (voted if wanted(True, *following) else []) + (
-                unvoted if wanted(False, *following) else []
-            )
+            if wanted(True, *following):
+                texts += voted
+            if wanted(False, *following):
+                texts += unvoted
             new_text.update({i: False for i in other if i not in new_text} | dict.fromkeys(texts, True))
         if len(entries) < _ENTRIES_AT_ONCE:
             return Changes(new_text, cursor, missed, more=False)

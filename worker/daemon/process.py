@@ -29,7 +29,6 @@ ROLES = {
     "refresh": "worker.roles.refresh:Refresh",
 }
 _STOP_SECONDS = 10
-_OBJECTS_IN_A_BATCH = 50_000
 
 
 def run_daemon(settings: Settings, roles: Collection[str], drain: bool) -> None:
@@ -56,7 +55,6 @@ def run_daemon(settings: Settings, roles: Collection[str], drain: bool) -> None:
         )
         warm_up()
         gc.freeze()  # the libraries' objects live for good, and need not be traced at every collection
-        gc.set_threshold(_OBJECTS_IN_A_BATCH)  # nor those of a batch, which are gone by its end
         _run_to_the_end(runners, crew)
     for runner in runners:
         if runner.failure:

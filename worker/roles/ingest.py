@@ -59,9 +59,8 @@ class Ingest:
             self._take_over(partitions)
             return Turn.JOINING
         idle = not (polled or finishing) and self._offsets() == self._committed
-        if surveying := monotonic() - self._surveyed_at >= (
-            _IDLE_SURVEY_SECONDS if idle else _SURVEY_SECONDS
-        ):
+        interval = _IDLE_SURVEY_SECONDS if idle else _SURVEY_SECONDS
+        if surveying := monotonic() - self._surveyed_at >= interval:
             self._survey()
         if not self._joined:
             return Turn.JOINING

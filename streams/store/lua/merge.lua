@@ -37,10 +37,10 @@ merge_all('votes', merge_vote)
 
 -- 3. Write the public keys. They come first because only they can fail, if a stranger put another type
 -- there. The records are then still as they were, and the same batch can be applied again.
-local WHOLE, items, ratings, times = HEAD .. FACTS, {}, {}, {}
+local items, ratings, times = {}, {}, {}
 for n, i in ipairs(newcomers) do
   local _, critical, up_only, predicted, helpful, total, _, _, _, _, _, totals_stamp, _, _, item, _, rating, _, created =
-    unpack_struct(WHOLE, ARGV[i + 2])
+    unpack_struct(UP_TO_ABOUT, ARGV[i + 2])
   publish(ids[i], item, helpful, total, predicted, critical, header.model, events.text_scores[i], events.topics[i])
   items[n], ratings[n], times[n] = item, rating, created
   log_change(total > 0 and up_only == 0 and 'voted' or 'unvoted', ids[i])

@@ -2,10 +2,12 @@
 
 local NEVER = struct.pack('>dc8', -1, '\0\0\0\0\0\0\0\0')
 local HEAD = TALLY .. 'c0'
+local UP_TO_ABOUT = HEAD .. FACTS
+local UP_TO_TEXT = UP_TO_ABOUT .. 'c0'
 -- Lua hashes every byte that it is given, so a first read takes only as much as most items' names need.
 local ITEM_AT, USUAL_ITEM_BYTES = struct.size(TALLY), 40
 local USUAL_END = tostring(ITEM_AT + USUAL_ITEM_BYTES - 1)
-local BLANK = struct.pack(HEAD .. FACTS, ABSENT, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NEVER, 0, -1, 0, '',
+local BLANK = struct.pack(UP_TO_ABOUT, ABSENT, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NEVER, 0, -1, 0, '',
   0, NO_RATING, math.huge, 0, NEVER, NEVER, 0)
 local RECORD = STATE .. 'review:'
 
@@ -24,7 +26,7 @@ end
 
 local function content_of(record)
   local dated, rating, earliest, created, stamp, text_stamp, about, text_at =
-    select(16, unpack_struct(HEAD .. FACTS .. 'c0', record))
+    select(16, unpack_struct(UP_TO_TEXT, record))
   return {
     dated = dated, rating = rating, earliest = earliest, created = created,
     stamp = stamp, text_stamp = text_stamp, about = about, text = string.sub(record, text_at),
