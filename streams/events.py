@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, Field, PlainValidator, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError
 
 from streams.errors import BadEvent
 from streams.limits import IMPOSSIBLE_COUNT, MAX_ID_BYTES, MAX_RATING, MAX_SECONDS, MAX_TEXT_CHARACTERS
@@ -57,6 +57,8 @@ Rating = Annotated[float, Field(ge=-MAX_RATING, le=MAX_RATING, allow_inf_nan=Fal
 
 class Event(BaseModel):
     """What both topics' events have: the review that they are about, and perhaps its vote totals."""
+
+    model_config = ConfigDict(cache_strings=False)  # few recur, and looking for them costs more than it saves
 
     review_id: Id
     helpful_votes: int | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from operator import attrgetter
 from queue import SimpleQueue
 from typing import Any, Protocol
 
@@ -14,8 +15,11 @@ from streams.partitions import SESSION_MS, Extent, Partition
 
 _POLL_INTERVAL_MS = 120_000  # how long a stuck worker keeps its partitions
 _JOIN_MS = 3_000
+# A large poll is cheaper to score and to write. It is taken in pieces, since compression hides its bytes.
+_POLL_RECORDS, _POLL_BYTES, _RECORDS_AT_ONCE = 4_000, 4 * 2**20, 500
 # A rebalance can take a partition away between any two calls, and `new_assignment` then says so.
 _REVOKED = (IllegalStateError, KeyError, ValueError)
+_VALUE_SIZE = attrgetter("serialized_value_size")
 
 
 class KafkaRecord(Protocol):
@@ -55,16 +59,15 @@ def _assignor(prefix: str) -> type:
 
 
 class Source:
-    def __init__(
-        self, cluster: Cluster, admin: Any, group: str, prefix: str, topics: list[str], batch_size: int
-    ) -> None:
+    def __init__(self, cluster: Cluster, admin: Any, group: str, prefix: str, topics: list[str]) -> None:
+        self.behind = False  # the last poll found a backlog
         # Questions go through the admin client: on the consumer's connection they would wait for its fetch.
         self._admin, self._group, self._topics = admin, group, topics
         self._consumer = cluster.consumer(
             group_id=group,
             partition_assignment_strategy=[_assignor(prefix)],
-            max_poll_records=batch_size,
-            fetch_max_bytes=4 * 2**20,  # bounds a batch of very long reviews
+            max_poll_records=_RECORDS_AT_ONCE,
+            fetch_max_bytes=_POLL_BYTES,
             max_poll_interval_ms=_POLL_INTERVAL_MS,
             session_timeout_ms=SESSION_MS,
             heartbeat_interval_ms=2_000,
@@ -111,6 +114,20 @@ class Source:
             self._consumer.resume(*offsets)
 
     def poll(self, seconds: float) -> dict[Partition, list[KafkaRecord]]:
+        """Waits that long for the first records, and adds those that are at hand."""
+        polled: dict[Partition, list[KafkaRecord]] = {}
+        count = size = 0
+        while count < _POLL_RECORDS and size < _POLL_BYTES:
+            for partition, records in self._next_records(0 if count else seconds).items():
+                polled.setdefault(partition, []).extend(records)
+                size += sum(map(_VALUE_SIZE, records))
+            before, count = count, sum(map(len, polled.values()))
+            if count - before < _RECORDS_AT_ONCE:
+                break
+        self.behind = count >= _RECORDS_AT_ONCE
+        return polled
+
+    def _next_records(self, seconds: float) -> dict[Partition, list[KafkaRecord]]:
         # The client throws away a join that ends between two polls, and sets off another for the whole group.
         group = self._consumer._coordinator
         if group.need_rejoin() and not group.ensure_active_group(timeout_ms=_JOIN_MS):

@@ -1,15 +1,17 @@
 """Packs one poll's events as merge.lua takes them."""
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from streams.columns import Predictions
 from streams.events import Event, ReviewEvent, VoteEvent
 from streams.store.layout import (
-    EVENT_WIDTHS,
     FACTS,
     HIDDEN,
+    MAX_BATCH,
     NEVER,
     NO_RATING,
     RATING_UNITS,
@@ -24,6 +26,7 @@ from streams.store.texts import compress
 # ballots.lua counts each mark apart. A muted vote shows in the counts but is not learned from.
 _MARKS = {True: (b"u", b"U"), False: (b"d", b"D"), None: (b"r", b"r")}
 
+_Arguments = tuple[Any, ...]
 _Totals = tuple[bytes, int, int, int]  # their stamp, helpful, total, and 1 if they are up-votes only
 _NO_TOTALS: _Totals = (NEVER, 0, 0, 0)
 
@@ -37,6 +40,15 @@ def prediction_columns(predictions: Predictions) -> list[list[Any]]:
     return [predicted, text_score, predictions.critical.astype(int).tolist(), predictions.topics]
 
 
+def _in_parts(events: list[_Arguments]) -> Iterator[list[_Arguments]]:
+    return (events[start : start + MAX_BATCH] for start in range(0, len(events), MAX_BATCH))
+
+
+def _flat(events: Iterable[_Arguments]) -> bytes:
+    """As one list, since Lua decodes small lists slowly."""
+    return for_lua(list(chain.from_iterable(events)))
+
+
 class Batch:
     """`place` is an event's source and offset as one number; `time` is its record's timestamp."""
 
@@ -46,16 +58,15 @@ class Batch:
         # id, item, title, text, author's digest, category, rating, created: what the model must be given.
         self.reviews: list[tuple[str, str, str, str, bytes, str, float | None, float]] = []
         self._unscored: list[tuple[int, _Totals, int, bytes]] = []  # their records, less text and prediction
-        self._whole: list[bool] = []  # visible, and with their text
         self._predictions: list[list[Any]] = [[], [], [], []]
-        # The arguments of merge_rule.lua's functions, flat, since Lua decodes small lists slowly.
-        self._others: dict[str, list[Any]] = {kind: [] for kind in EVENT_WIDTHS}
+        # The arguments of merge_rule.lua's functions.
+        self._others: dict[str, list[_Arguments]] = {"deletes": [], "totals": [], "votes": []}
 
     def add_review(self, event: ReviewEvent, time: float, place: int) -> None:
         updated = time if event.updated_at is None else event.updated_at
         stamp = STAMP.pack(updated, place)
         if event.deleted:
-            self._others["deletes"] += event.review_id, stamp
+            self._others["deletes"].append((event.review_id, stamp))
             return
         item, title, category = event.item_id or "", event.title or "", event.category or ""
         author = self._digest(author_id.encode()) if (author_id := event.author_id) else b""
@@ -75,39 +86,42 @@ class Batch:
         text = (has_text and event.text) or ""
         self.reviews.append((event.review_id, item, title, text, author, category, rating, created))
         self._unscored.append((status, self._totals_of(event, time, place), len(name), name + facts + about))
-        self._whole.append(has_text and status == VISIBLE)
 
     def add_totals(self, event: Event, time: float, place: int) -> None:
         if (totals := self._totals_of(event, time, place)) is not _NO_TOTALS:
-            self._others["totals"] += event.review_id, *totals
+            self._others["totals"].append((event.review_id, *totals))
 
     def add_vote(self, event: VoteEvent, time: float, place: int, voter: str, muted: bool) -> None:
         review_id, voted_at = event.review_id, event.voted_at
         stamp = STAMP.pack(time if voted_at is None else voted_at, place)
         # With the review's id in the digest, nothing stored links one person's votes on two reviews.
         digest = self._digest(review_id.encode() + SEPARATOR + voter.encode())
-        self._others["votes"] += review_id, digest, _MARKS[event.helpful][muted] + stamp
+        self._others["votes"].append((review_id, digest, _MARKS[event.helpful][muted] + stamp))
 
     def set_predictions(self, predictions: Predictions) -> None:
         """One for each of `reviews`."""
         self._predictions = prediction_columns(predictions)
 
     def counts(self) -> dict[str, int]:
-        counts = {kind: len(fields) // EVENT_WIDTHS[kind] for kind, fields in self._others.items()}
+        counts = {"reviews": len(self.reviews)} | {kind: len(events) for kind, events in self._others.items()}
         counts["totals"] += len([1 for review in self._unscored if review[1] is not _NO_TOTALS])
-        return {"reviews": len(self.reviews)} | counts
+        return counts
 
-    def packed(self) -> list[bytes]:
-        """Each record is an argument of its own, since Lua hashes every string that it cuts out or joins."""
-        ids = [review[0] for review in self.reviews]
-        mentions = Counter(ids)
-        for kind, fields in self._others.items() if ids else ():
-            mentions.update(fields[:: EVENT_WIDTHS[kind]])
-        # These need no merging, unless Redis already knows their reviews.
-        standalone = [whole and mentions[i] == 1 for i, whole in zip(ids, self._whole, strict=True)]
+    def parts(self) -> list[list[bytes | str]]:
+        """For each call of merge.lua, a kind and some events of it. There is at least one."""
+        parts: list[list[bytes | str]] = []
+        ids, items = ([review[field] for review in self.reviews] for field in (0, 1))
         _, text_scores, _, topics = self._predictions
-        reviews = {"ids": ids, "standalone": standalone, "text_scores": text_scores, "topics": topics}
-        return [for_lua(reviews | self._others), *self._records()]
+        # By item, so that Redis finds an item's keys in the processor's cache.
+        reviews = sorted(
+            zip(ids, text_scores, topics, self._records(), items, strict=True), key=itemgetter(4)
+        )
+        for some in _in_parts(reviews):
+            # Each record is an argument of its own, since Lua hashes every string that it cuts out or joins.
+            parts.append(["reviews", _flat(review[:3] for review in some), *map(itemgetter(3), some)])
+        for kind, events in self._others.items():
+            parts += ([kind, _flat(some)] for some in _in_parts(events))
+        return parts or [["votes", _flat([])]]
 
     def _records(self) -> list[bytes]:
         """What each review's record would be, were this event its only one."""

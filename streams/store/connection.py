@@ -21,7 +21,7 @@ from streams.store.address import Address, Options, parse_address
 _PARTS = {
     "open": [],
     "claim": [],
-    "merge": ["review", "public", "ballots", "item", "census", "changes", "merge_rule"],
+    "merge": ["review", "public", "ballots", "item", "census", "changes", "merge_rule", "merge_write"],
     "tidy": ["review", "ballots"],
     "ranks": ["item"],
     "take": ["item"],

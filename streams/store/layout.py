@@ -33,9 +33,6 @@ FACTS = Struct("<Bidd16s16sI")
 # size, how many are rated, their sum, the oldest review's time; size and mean when last rescored
 ITEM_STATS = Struct("<IIddId")
 
-# How many arguments merge_rule.lua takes for an event of each kind. A review's event is a record.
-EVENT_WIDTHS = {"deletes": 2, "totals": 5, "votes": 3}
-
 MAX_BATCH = 500  # keeps a script near 10 ms, or 20 for edits, since the site's reads wait behind it
 MAX_CHANGES = 1_000_000
 KEPT_MODELS = 5
@@ -55,7 +52,6 @@ def lua_constants() -> str:
         "STAMP": repr(">dHI6"),
         "FORMAT": repr(FORMAT),
         "CLASSES": "{" + ", ".join(map(repr, ranking.CLASSES)) + "}",
-        "EVENT_WIDTHS": "{" + ", ".join(f"{kind} = {n}" for kind, n in EVENT_WIDTHS.items()) + "}",
         "KAPPA": ranking.KAPPA,
         "EXPLICIT_VOTES": ranking.EXPLICIT_VOTES,
         "PAGE_SIZE": ranking.PAGE_SIZE,

@@ -92,17 +92,30 @@ class Ledger:
         return Batch(self._secret)
 
     def apply(self, batch: Batch, offsets: Mapping[Partition, int], live: Live, dead: int) -> dict[str, int]:
-        """Merge a batch and move to `offsets`. Returns how many events of each kind were the newest."""
-        moved = {p: self.positions[p]._replace(offset=offset) for p, offset in offsets.items()}
+        """Merge a batch and move to `offsets`. Returns how many events of each kind were the newest.
+
+        The offsets move with its last part. If that is never reached, the earlier parts are read again,
+        and a repeated event changes nothing.
+        """
+        standing = {partition: self.positions[partition] for partition in offsets}
+        moved = {partition: at._replace(offset=offsets[partition]) for partition, at in standing.items()}
+        *earlier, last = batch.parts()
+        won = [self._merge(part, standing, live, 0) for part in earlier]
+        won.append(self._merge(last, moved, live, dead))
+        return dict(zip(batch.counts(), map(sum, zip(*won, strict=True)), strict=True))
+
+    def _merge(
+        self, part: list[bytes | str], to: dict[Partition, Position], live: Live, dead: int
+    ) -> list[int]:
         header = {
-            "moves": {_name(p): [str(self.positions[p]), str(position)] for p, position in moved.items()},
+            "moves": {_name(p): [str(self.positions[p]), str(position)] for p, position in to.items()},
             "model": str(live.version),
             "epoch": str(live.epoch),
             "dead_letters": dead,
         }
-        self.waiting, won = self._store.run("merge", [json.dumps(header), *batch.packed()])
-        self.positions |= moved
-        return dict(zip(batch.counts(), won, strict=True))
+        self.waiting, won = self._store.run("merge", [json.dumps(header), *part])
+        self.positions |= to
+        return list(won)
 
     def behind(self, extents: Mapping[Partition, Extent]) -> dict[Partition, int]:
         """How many offsets of each partition no worker has applied yet."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from zstandard import ZstdCompressionDict, ZstdCompressionParameters, ZstdCompressor, ZstdDecompressor
 
-_QUICK = ZstdCompressionParameters.from_level(1, hash_log=10)
+_QUICK = ZstdCompressionParameters.from_level(1, hash_log=10, min_match=7)
 # For a short text, building a code for its letters costs more than using it, and storing the code costs 40
 # bytes. This is a ready one: `train_dictionary` on English prose. Stored texts need it, so it never changes.
 _ENGLISH = ZstdCompressionDict((files(__package__) / "english.zdict").read_bytes())

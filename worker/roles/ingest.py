@@ -12,7 +12,6 @@ from streams.kafka.dead_letters import DeadLetterWriter
 from streams.kafka.source import KafkaRecord, Source
 from streams.partitions import Partition
 from streams.store.context import arriving_reviews
-from streams.store.layout import MAX_BATCH
 from streams.store.ledger import Deployment, Ledger
 from streams.store.overview import read_gaps
 from streams.store.versions import Live
@@ -42,9 +41,8 @@ class Ingest:
             self._store, Deployment(settings.group, settings.reviews_topic, settings.votes_topic)
         )
         self._dead_letters = cleanup.enter_context(closing(DeadLetterWriter(cluster, settings.dead_letters)))
-        self._source = cleanup.enter_context(
-            closing(Source(cluster, admin, settings.group, settings.prefix, topics, MAX_BATCH))
-        )
+        source = Source(cluster, admin, settings.group, settings.prefix, topics)
+        self._source = cleanup.enter_context(closing(source))
         cleanup.callback(shared.metrics.lag.clear)
 
         self._ends_at_start = self._source.survey()
@@ -75,7 +73,7 @@ class Ingest:
             self._source.commit(self._offsets(), wait=True)
             self._survey()
             return Turn.DONE
-        return Turn.BEHIND if sum(map(len, polled.values())) == MAX_BATCH else Turn.IDLE
+        return Turn.BEHIND if self._source.behind else Turn.IDLE
 
     def _apply(self, polled: Mapping[Partition, list[KafkaRecord]], offsets: Mapping[Partition, int]) -> None:
         """The order of writes. Until step 3 succeeds the offsets stand, and the records are read again."""
@@ -88,7 +86,7 @@ class Ingest:
         if batch.reviews:
             live, model = self._shared.live_model.current(self._store)
             batch.set_predictions(model.predict(arriving_reviews(self._store, batch)))
-        # 3. Events and offsets in one call.
+        # 3. Events, and the offsets with the last of them.
         newest = self._ledger.apply(batch, offsets, live, len(failures))
         self._shared.metrics.count_events(batch.counts(), newest, batch.impossible_totals)
         if failures:

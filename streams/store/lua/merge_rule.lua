@@ -1,33 +1,21 @@
--- The merge rule. It reads Redis but changes only reviews in memory; merge.lua writes them.
+-- The merge rule. It reads Redis but changes only the review in memory, which it returns for `write`.
 -- Each step keeps a maximum or a minimum, so neither order nor repeats can change the result.
 
-local reviews, touched = {}, {}
-local voted, waited = {}, {} -- by id: whether it got a vote or totals; how many waited for it before
-local ballots_cast = {} -- flat: the review, the voter, the ballot, and the one that it replaces or false
 local won = {reviews = 0, deletes = 0, totals = 0, votes = 0} -- how many events were the newest of their kind
 
--- `stored` saves a read, if the caller has the review's record already.
-local function review(id, stored)
-  local r = reviews[id]
-  if not r then
-    r = stored and head_of(id, stored) or load(id)
-    if r.status == ABSENT then waited[id] = waiting_for(r) end
-    reviews[id], touched[#touched + 1] = r, r
-  end
+-- Beside the review go the notes that `write` needs of what the event did.
+local function unchanged(r)
+  r.waited, r.was, r.prediction, r.voted = waiting_for(r), false, false, false
+  r.ballot, r.replaced, r.wipe, r.purge = false, false, false, false
   return r
 end
 
--- As `review`, for an event that may change more than the tally. Also returns the review's content.
-local function review_to_edit(id, stored)
-  local r = review(id, stored)
-  if not r.content then
-    local c = content_of(stored or call('GET', RECORD .. id))
-    r.content = c
-    if r.status == VISIBLE then
-      r.was = {item = r.item, rating = c.rating, created = c.created, about = c.about, text = c.text}
-    end
-  end
-  return r, r.content
+-- For an event that may change more than the tally. Also returns the review's content.
+local function review_to_edit(id)
+  local r = unchanged(load_whole(id, call('GET', RECORD .. id)))
+  local c = r.content
+  r.was = r.status == VISIBLE and {item = r.item, rating = c.rating, created = c.created, about = c.about, text = c.text}
+  return r, c
 end
 
 -- Lua's own < on strings follows the server's locale.
@@ -49,44 +37,9 @@ local function newer(stamp, than)
   return sorts_after(names[1], names[2])
 end
 
-local function merge_totals(id, stamp, helpful, total, up_only)
-  local r = review(id)
-  if time_of(stamp) <= r.deleted or not newer(stamp, r.totals_stamp) then return end
-  r.totals_stamp, r.helpful, r.total, r.up_only = stamp, helpful, total, up_only
-  voted[id], r.horizon_rose, won.totals = true, true, won.totals + 1
-end
-
--- The event is a record of its own. What it leaves out, its text or its totals, has the stamp NEVER.
-local function merge_review(id, stored, record, text_score, topics)
-  local event, said, r, c = head_of(id, record), content_of(record), review_to_edit(id, stored)
-  c.earliest = math.min(c.earliest, said.earliest)
-  if time_of(said.stamp) > r.deleted then
-    local newest, newest_text = newer(said.stamp, c.stamp), said.text_stamp ~= NEVER and newer(said.stamp, c.text_stamp)
-    if newest then
-      r.status, r.item, r.prediction = event.status, event.item, {event.predicted, text_score, event.critical, topics}
-      c.stamp, c.rating, c.about, c.dated, c.created = said.stamp, said.rating, said.about, said.dated, said.created
-    end
-    if newest_text then c.text_stamp, c.text = said.stamp, said.text end
-    if newest or newest_text then won.reviews = won.reviews + 1 end
-  end
-  if c.dated == 0 then c.created = c.earliest end
-  merge_totals(id, event.totals_stamp, event.helpful, event.total, event.up_only)
-end
-
-local function merge_delete(id, stamp)
-  local time, r, c = time_of(stamp), review_to_edit(id)
-  if time <= r.deleted then return end
-  r.deleted, r.horizon_rose, r.purge, won.deletes = time, true, true, won.deletes + 1
-  if time >= time_of(c.stamp) then
-    r.status, r.item = ABSENT, ''
-    c.stamp, c.rating, c.about, c.dated, c.created = NEVER, NO_RATING, '', 0, c.earliest
-  end
-  if time >= time_of(c.text_stamp) then c.text_stamp, c.text = NEVER, '' end
-  if time >= time_of(r.totals_stamp) then clear_totals(r) end
-end
-
--- After deletes and totals, and before votes: counts the stored ballots that are still past the horizon.
+-- After the horizon rose: counts the stored ballots that are still past it.
 local function recount(r)
+  if r.ballots == 0 then return end
   local horizon, live = horizon_of(r), 0
   for _, mark in ipairs(MARKS) do
     local past = call('ZLEXCOUNT', BALLOTS .. r.id, boundary(mark, horizon), '(' .. mark .. '\255')
@@ -96,14 +49,56 @@ local function recount(r)
   if live == 0 then r.ballots, r.wipe = 0, true end
 end
 
--- A voter's digest takes in the review's id, so it alone names a ballot within the batch.
-local newest_ballot = {}
+local function take_totals(r, stamp, helpful, total, up_only)
+  if time_of(stamp) <= r.deleted or not newer(stamp, r.totals_stamp) then return end
+  r.totals_stamp, r.helpful, r.total, r.up_only = stamp, helpful, total, up_only
+  r.voted, won.totals = true, won.totals + 1
+  recount(r)
+  return r
+end
+
+local function merge_totals(id, ...)
+  return take_totals(unchanged(load(id)), ...)
+end
+
+-- The event is a record of its own. What it leaves out, its text or its totals, has the stamp NEVER.
+local function merge_review(id, record, model, text_score, topics)
+  local event, said, r, c = read_head(record, {}), content_of(record), review_to_edit(id)
+  c.earliest = math.min(c.earliest, said.earliest)
+  if time_of(said.stamp) > r.deleted then
+    local newest, newest_text = newer(said.stamp, c.stamp), said.text_stamp ~= NEVER and newer(said.stamp, c.text_stamp)
+    if newest then
+      r.status, r.item = event.status, event.item
+      r.prediction = {model, event.predicted, text_score, event.critical, topics}
+      c.stamp, c.rating, c.about, c.dated, c.created = said.stamp, said.rating, said.about, said.dated, said.created
+    end
+    if newest_text then c.text_stamp, c.text = said.stamp, said.text end
+    if newest or newest_text then won.reviews = won.reviews + 1 end
+  end
+  if c.dated == 0 then c.created = c.earliest end
+  take_totals(r, event.totals_stamp, event.helpful, event.total, event.up_only)
+  return r
+end
+
+local function merge_delete(id, stamp)
+  local time, r, c = time_of(stamp), review_to_edit(id)
+  if time <= r.deleted then return end
+  r.deleted, r.purge, won.deletes = time, true, won.deletes + 1
+  if time >= time_of(c.stamp) then
+    r.status, r.item = ABSENT, ''
+    c.stamp, c.rating, c.about, c.dated, c.created = NEVER, NO_RATING, '', 0, c.earliest
+  end
+  if time >= time_of(c.text_stamp) then c.text_stamp, c.text = NEVER, '' end
+  if time >= time_of(r.totals_stamp) then clear_totals(r) end
+  recount(r)
+  return r
+end
 
 local function merge_vote(id, voter, ballot)
-  local r, mark, time = review(id), unpack_struct('>c1d', ballot)
+  local r, mark, time = unchanged(load(id)), unpack_struct('>c1d', ballot)
   local horizon = horizon_of(r)
   if time <= horizon then return end
-  local old = newest_ballot[voter] or r.ballots > 0 and not r.wipe and stored_ballot(id, voter)
+  local old = r.ballots > 0 and stored_ballot(id, voter)
   if old then
     local old_mark, old_stamp = unpack_struct('c1c16', old)
     if not newer(string.sub(ballot, 2), old_stamp) then return end
@@ -112,11 +107,8 @@ local function merge_vote(id, voter, ballot)
   else
     r.ballots = r.ballots + 1
   end
-  local tally, n = TALLY_OF[mark], #ballots_cast
+  local tally = TALLY_OF[mark]
   if tally then r[tally] = r[tally] + 1 end
-  ballots_cast[n + 1] = id
-  ballots_cast[n + 2] = voter
-  ballots_cast[n + 3] = ballot
-  ballots_cast[n + 4] = old or false
-  newest_ballot[voter], voted[id], won.votes = ballot, true, won.votes + 1
+  r.voter, r.ballot, r.replaced, r.voted, won.votes = voter, ballot, old, true, won.votes + 1
+  return r
 end

@@ -11,17 +11,11 @@ local BLANK = struct.pack(UP_TO_ABOUT, ABSENT, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NEV
   0, NO_RATING, math.huge, 0, NEVER, NEVER, 0)
 local RECORD = STATE .. 'review:'
 
--- The tally and the item: all that a vote or a new prediction needs. One more field would double the
--- table's size, so what is true of most reviews in a batch is noted beside it.
-local function head_of(id, record)
-  local status, critical, up_only, predicted, helpful, total, up, down, muted_up, muted_down, ballots,
-    totals_stamp, revision, deleted, item = unpack_struct(HEAD, record)
-  return {
-    id = id, status = status, critical = critical, up_only = up_only, predicted = predicted,
-    helpful = helpful, total = total, totals_stamp = totals_stamp,
-    up = up, down = down, muted_up = muted_up, muted_down = muted_down, ballots = ballots,
-    revision = revision, deleted = deleted, item = item,
-  }
+-- The tally and the item: all that a vote or a new prediction needs.
+local function read_head(record, r)
+  r.status, r.critical, r.up_only, r.predicted, r.helpful, r.total, r.up, r.down, r.muted_up, r.muted_down,
+    r.ballots, r.totals_stamp, r.revision, r.deleted, r.item = unpack_struct(HEAD, record)
+  return r
 end
 
 local function content_of(record)
@@ -33,17 +27,23 @@ local function content_of(record)
   }
 end
 
+-- Every load fills this one table anew, since a table for each review would be half of a script's garbage.
+local loaded = {}
+
+-- `stored` is the review's record, or false if it has none yet.
+local function load_whole(id, stored)
+  loaded.id, loaded.content = id, content_of(stored or BLANK)
+  return read_head(stored or BLANK, loaded)
+end
+
 -- With no `content`, unless the record is yet to be made.
 local function load(id)
   local stored = call('GETRANGE', RECORD .. id, '0', USUAL_END)
-  if stored == '' then
-    local r = head_of(id, BLANK)
-    r.content = content_of(BLANK)
-    return r
-  end
+  if stored == '' then return load_whole(id, false) end
   local item_bytes = unpack_struct('<H', stored, ITEM_AT - 1)
   if item_bytes > USUAL_ITEM_BYTES then stored = call('GETRANGE', RECORD .. id, '0', ITEM_AT + item_bytes - 1) end
-  return head_of(id, stored)
+  loaded.id, loaded.content = id, false
+  return read_head(stored, loaded)
 end
 
 local function save(r)
