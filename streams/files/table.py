@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streams.columns import Floats, Reviews, Rows
+from streams.columns import Reviews
 from streams.events import ReviewEvent
+from streams.items import item_means, numbered, older_in_item
 
 
 class _Review(NamedTuple):
@@ -51,25 +52,11 @@ def to_reviews(events: Iterable[ReviewEvent]) -> Reviews:
         helpful=np.array([row.helpful for row in rows], np.float64),
         total=np.array([row.total for row in rows], np.float64),
         up_only=np.array([row.up_only for row in rows], np.bool_),
-        rank=_older_in_item(item, created),
+        rank=older_in_item(item, created),
         item_size=np.bincount(item)[item].astype(np.float64),
         item_mean=item_means(item, ratings),
         item_first=first[item],
     )
-
-
-def numbered(items: Iterable[str]) -> tuple[list[str], Rows]:
-    """The distinct items in order of first appearance, and each review's index into them."""
-    numbers: dict[str, int] = {}
-    item = np.array([numbers.setdefault(name, len(numbers)) for name in items], np.intp)
-    return list(numbers), item
-
-
-def item_means(item: Rows, ratings: Floats) -> Floats:
-    """For each review, the mean of its item's ratings, or NaN if the item has none."""
-    with np.errstate(invalid="ignore"):
-        means: Floats = np.bincount(item, np.nan_to_num(ratings)) / np.bincount(item, ~np.isnan(ratings))
-    return means[item]
 
 
 def _newest(events: Iterable[ReviewEvent]) -> dict[str, _Review]:
@@ -102,11 +89,3 @@ def _newest(events: Iterable[ReviewEvent]) -> dict[str, _Review]:
             event.helpful_votes is not None and event.total_votes is None,
         )
     return newest
-
-
-def _older_in_item(item: Rows, created: Floats) -> Floats:
-    times, time_rank = np.unique(created, return_inverse=True)
-    item_start = item.astype(np.int64) * len(times)
-    place = item_start + time_rank  # sorts by item, then by time
-    ordered = np.sort(place)
-    return (np.searchsorted(ordered, place) - np.searchsorted(ordered, item_start)).astype(np.float64)

@@ -5,7 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from streams.columns import Floats, Reviews
+from streams.columns import Floats, Reviews, Rows
+from streams.items import numbered, older_in_item
 from streams.store import layout
 from streams.store.batch import Batch
 from streams.store.connection import Store
@@ -14,15 +15,23 @@ from streams.store.records import read_columns, transposed
 _NO_REVIEWS = layout.ITEM_STATS.pack(0, 0, 0, np.inf, 0, 0)
 
 
-def _item_stats(store: Store, items: Sequence[str]) -> tuple[Floats, Floats, Floats, Floats]:
-    """For each of these, its item's size, number of ratings, sum of ratings and oldest time."""
-    rows = {item: row for row, item in enumerate(dict.fromkeys(items))}
+def _item_stats(store: Store, names: list[str], item: Rows) -> tuple[Floats, Floats, Floats, Floats]:
+    """For each review, its item's size, number of ratings, sum of ratings and oldest time."""
     key = store.state("item:")
-    stored = store.redis.mget([key + item for item in rows]) if rows else []
+    stored = store.redis.mget([key + name for name in names]) if names else []
     numbers = layout.ITEM_STATS.iter_unpack(b"".join([stats or _NO_REVIEWS for stats in stored]))
     table = np.fromiter(chain.from_iterable(numbers), float).reshape(-1, 6)
-    size, rated, rating_sum, first = np.ascontiguousarray(table[[rows[item] for item in items], :4].T)
+    size, rated, rating_sum, first = np.ascontiguousarray(table[item, :4].T)
     return size, rated, rating_sum / layout.RATING_UNITS, first
+
+
+def _ranks(store: Store, names: list[str], item: Rows, created: Floats, size: Floats) -> Floats:
+    """Redis is asked only about the items of which some review is not at hand."""
+    rank = older_in_item(item, created)
+    if len(rows := np.flatnonzero(np.bincount(item)[item] != size)):
+        asked = [[names[number] for number in item[rows].tolist()], created[rows].tolist()]
+        rank[rows] = store.run("ranks", [layout.for_lua(asked)])
+    return rank
 
 
 def _mean(rating_sum: Floats, rated: Floats) -> Floats:
@@ -33,7 +42,7 @@ def arriving_reviews(store: Store, batch: Batch) -> Reviews:
     """A batch's review events, each taken to be its item's newest review. The refresh puts that right."""
     ids, items, titles, texts, authors, categories, stars, times = transposed(batch.reviews, 8)
     ratings, created = np.array(stars, float), np.array(times, float)
-    size, rated, rating_sum, first = _item_stats(store, items)
+    size, rated, rating_sum, first = _item_stats(store, *numbered(items))
     no_votes = np.zeros(len(ids))
     return Reviews(
         ids=ids,
@@ -55,15 +64,13 @@ def arriving_reviews(store: Store, batch: Batch) -> Reviews:
 
 
 def stored_reviews(store: Store, ids: Sequence[str]) -> tuple[Reviews, list[int]]:
-    """Those of the reviews that are visible, and the revision of each."""
+    """Those of these distinct reviews that are visible, and the revision of each."""
     ids, items, titles, authors, categories, ratings, times, helpful, total, up_only, revisions, _, texts = (
         read_columns(store, ids)
     )
-    rank, created = (
-        np.array(store.run("ranks", [layout.for_lua([items, times])]), float),
-        np.array(times, float),
-    )
-    size, rated, rating_sum, first = _item_stats(store, items)
+    (names, item), created = numbered(items), np.array(times, float)
+    size, rated, rating_sum, first = _item_stats(store, names, item)
+    rank = _ranks(store, names, item, created, size)
     reviews = Reviews(
         ids=ids,
         items=items,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Self
 from zlib import crc32
 
@@ -67,5 +66,4 @@ def facts_of(reviews: Reviews) -> Facts:
 
 
 def hash_names(names: list[str]) -> Keys:
-    encoded = map(str.encode, names, repeat("utf-8"), repeat("surrogatepass"))
-    return np.fromiter(map(crc32, encoded), np.uint32, len(names))
+    return np.fromiter(map(crc32, map(str.encode, names)), np.uint32, len(names))

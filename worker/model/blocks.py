@@ -19,11 +19,11 @@ class Block:
     values: Singles
 
     @classmethod
-    def of(cls, values: NDArray[np.floating], columns: NDArray[np.integer] | None = None) -> Self:
-        """The same number of entries for every review: a dense matrix, unless `columns` places them."""
+    def of(cls, values: NDArray[np.floating], columns: NDArray[np.integer]) -> Self:
+        """The same number of entries for every review."""
         reviews, width = values.shape
         placed = np.empty(values.shape, np.uint32)
-        placed[:] = np.arange(width) if columns is None else columns
+        placed[:] = columns
         starts = np.arange(reviews + 1, dtype=np.int32) * np.int32(width)
         return cls(starts, placed.ravel(), values.astype(np.float32, order="C").ravel())
 
@@ -51,6 +51,37 @@ class Block:
         used, columns = np.empty(width + 1, np.uint32), np.empty_like(self.columns)
         count = _compact(self.columns, np.zeros(width, np.uint32), used, columns)
         return type(self)(self.starts, columns, self.values), used[:count]
+
+
+@dataclass(frozen=True)
+class Dense(Block):
+    """Every review has the first few columns, so that its products need no look-ups."""
+
+    @classmethod
+    def whole(cls, values: NDArray[np.floating]) -> Self:
+        return cls.of(values, np.arange(values.shape[1]))
+
+    def times(self, weights: Singles) -> Singles:
+        # Not BLAS, whose rounding depends on a review's place in its batch.
+        by_lane = np.ascontiguousarray(weights[: self._width].T)
+        product: Singles = np.einsum("rc,lc->rl", self._matrix, by_lane)
+        return product
+
+    def transposed_times(self, errors: Singles, width: int) -> Singles:
+        product = np.zeros((width, errors.shape[1]), np.float32)
+        product[: self._width] = self._matrix.T @ errors
+        return product
+
+    def compacted(self, width: int) -> tuple[Self, Keys]:
+        return self, self.columns[: self._width]
+
+    @property
+    def _width(self) -> int:
+        return len(self.values) // max(len(self.starts) - 1, 1)
+
+    @property
+    def _matrix(self) -> Singles:
+        return self.values.reshape(len(self.starts) - 1, self._width)
 
 
 @kernel

@@ -10,7 +10,7 @@ from streams.columns import Flags, Floats, Reviews, Rows
 from worker.model.batch import BAGS, FACT, Batch, facts_of
 from worker.model.topics import TOPICS, Topics
 from worker.text.arrays import Singles
-from worker.text.bags import Bags
+from worker.text.shelf import Shelf
 from worker.text.style import MEASURES
 from worker.text.word_lists import WordList
 
@@ -34,7 +34,7 @@ class ReplayBuffer:
         self.urgent = np.zeros(max_reviews, np.bool_)  # has news that training has not yet seen
         self._style = np.zeros((max_reviews, len(MEASURES)), np.float32)
         self._digests = np.zeros(max_reviews, np.int64)  # of title and text
-        self._bags = {name: [b""] * max_reviews for name in BAGS}
+        self._bags = {name: Shelf(max_reviews) for name in BAGS}
         self._topics = Topics()
         self._topic_shares = np.zeros((max_reviews, TOPICS), np.float32)
         self._has_topic_shares = np.zeros(max_reviews, np.bool_)
@@ -42,7 +42,7 @@ class ReplayBuffer:
         self._listed = {name: np.zeros((max_reviews, len(of)), np.float32) for name, of in word_lists.items()}
         self._slots: OrderedDict[str, int] = OrderedDict()
         self._free = list(range(max_reviews))[::-1]
-        self._max_reviews, self._spare_bytes = max_reviews, max_bytes
+        self._max_reviews, self._max_bytes = max_reviews, max_bytes
 
     def __len__(self) -> int:
         return len(self._slots)
@@ -61,16 +61,16 @@ class ReplayBuffer:
         return reviews.helpful - helpful, reviews.total - total
 
     def batch(self, slots: Rows) -> Batch:
-        bags = {name: self._joined(name, slots) for name in BAGS}
+        bags = {name: shelf.take(slots) for name, shelf in self._bags.items()}
         listed = {name: counts[slots] for name, counts in self._listed.items()}
-        return Batch(self.facts[slots], self._style[slots], bags, listed)
+        return Batch(self.facts.take(slots), self._style.take(slots, 0), bags, listed)
 
     def topic_shares(self, slots: Rows, topics: Topics) -> Singles:
         """Remembered for as long as the topics stay the same, since training visits a review many times."""
         if topics is not self._topics:
             self._topics, self._has_topic_shares[:] = topics, False
         missing = slots[~self._has_topic_shares[slots]]
-        self._topic_shares[missing] = topics.shares(self._joined("words", missing))
+        self._topic_shares[missing] = topics.shares(self._bags["words"].take(missing))
         self._has_topic_shares[missing] = True
         return self._topic_shares[slots]
 
@@ -113,31 +113,24 @@ class ReplayBuffer:
     def remove(self, ids: list[str]) -> int:
         """Returns how many of them were there."""
         slots = [self._slots.pop(review_id) for review_id in ids if review_id in self._slots]
-        for stored in self._bags.values():
-            for slot in slots:
-                self._spare_bytes += len(stored[slot])
-                stored[slot] = b""
+        for shelf in self._bags.values():
+            shelf.clear(np.array(slots, np.intp))
         self.trust[slots], self.urgent[slots] = 0, False
         self._free += slots
         return len(slots)
 
-    def _joined(self, name: str, slots: Rows) -> Bags:
-        return Bags.join(list(map(self._bags[name].__getitem__, slots.tolist())))
-
     def _add(self, ids: list[str], batch: Batch, digests: Rows) -> None:
         self._evict(len(ids) - len(self._free))
-        slots = [self._free.pop() for _ in ids]
-        self._slots.update(zip(ids, slots, strict=True))
+        slots = np.array([self._free.pop() for _ in ids])
+        self._slots.update(zip(ids, slots.tolist(), strict=True))
         self.facts[slots], self._style[slots], self._digests[slots] = batch.facts, batch.style, digests
         self.trust[slots], self.shifts[slots], self.urgent[slots] = 1, 0, True
         self._has_topic_shares[slots] = False
         for name, counts in batch.listed.items():
             self._listed[name][slots] = counts
         for name, bags in batch.bags.items():
-            self._spare_bytes -= bags.entries.nbytes
-            for slot, bag in zip(slots, bags.split(), strict=True):
-                self._bags[name][slot] = bag
-        while self._spare_bytes < 0:
+            self._bags[name].put(slots, bags)
+        while sum(shelf.nbytes for shelf in self._bags.values()) > self._max_bytes:
             self._evict(1 + len(self) // 500)
 
     def _evict(self, count: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from streams.columns import Floats
 from worker.model import thesis
 from worker.model.background import TERM_COLUMNS
-from worker.model.blocks import Block
+from worker.model.blocks import Block, Dense
 from worker.model.signals import Signals
 from worker.model.topics import TOPICS
 from worker.text.arrays import Keys
@@ -48,14 +48,14 @@ def family(width: int) -> Callable[[Extract], Extract]:
 
 @family(1)
 def baseline(signals: Signals) -> Block:
-    return Block.of(np.full((len(signals), 1), 3.0))
+    return Dense.whole(np.full((len(signals), 1), 3.0))
 
 
 @family(len(MEASURES) + 1)
 def style(signals: Signals) -> Block:
     # A site may have no very short texts to learn from, so the curve is not continued down to them.
     curve = signals.standard("length").clip(-1.5) ** 2 / 2
-    return Block.of(0.2 * np.hstack([signals.standard(*MEASURES), curve]))
+    return Dense.whole(0.2 * np.hstack([signals.standard(*MEASURES), curve]))
 
 
 @family(TERM_COLUMNS["words"])
@@ -70,7 +70,7 @@ def title(signals: Signals) -> Block:
 
 @family(TOPICS)
 def topics(signals: Signals) -> Block:
-    return Block.of(TOPIC_SCALE * np.sqrt(signals.topics))
+    return Dense.whole(TOPIC_SCALE * np.sqrt(signals.topics))
 
 
 @family(2 * len(_RATING) + 1 + len(MEASURES))
@@ -82,7 +82,7 @@ def rating(signals: Signals) -> Block:
         0.2 * signals.standard("length") * z,
         0.1 * stars * signals.standard(*MEASURES),
     )
-    return Block.of(np.hstack([0.2 * z, *crosses]))
+    return Dense.whole(np.hstack([0.2 * z, *crosses]))
 
 
 @family(3 * len(_ARRIVAL) + 2 * len(_PLACE))
@@ -95,7 +95,7 @@ def arrival(signals: Signals) -> Block:
         0.08 * (signals.standard("distance") * place).clip(-4, 4),
         0.08 * (signals.standard("gap") * place).clip(-4, 4),
     )
-    return Block.of(np.hstack([0.2 * z, *crosses]))
+    return Dense.whole(np.hstack([0.2 * z, *crosses]))
 
 
 @family(_HASHED)
@@ -133,7 +133,7 @@ def category_words(signals: Signals) -> Block:
     """Each category's own weights for the words, at other places in one table."""
     keys = signals.batch.facts["category"]
     if not keys.any():
-        return Block.of(np.empty((len(keys), 0)))
+        return Dense.whole(np.empty((len(keys), 0)))
     block = _terms(signals, "words", 0.7)
     each = np.repeat(keys, np.diff(block.starts))
     columns = (block.columns + each) % np.uint32(TERM_COLUMNS["words"])

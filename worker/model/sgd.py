@@ -1,5 +1,7 @@
 """Mini-batch SGD on the weighted logistic loss, for every head of a recipe at once."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from streams.columns import Floats
@@ -80,7 +82,7 @@ def _leverage(block: Block, idle: Singles, curvature: float, penalty: float) -> 
     The diagonal counts features that go together as if each acted alone. That overstates the common
     ones, so each is discounted by how far the data outweighs the penalty.
     """
-    squared = Block(block.starts, block.columns, np.square(block.values))
+    squared = replace(block, values=np.square(block.values))
     in_batch = squared.transposed_times(np.ones((len(block.starts) - 1, 1), np.float32), len(idle))
     diagonal = np.float32(penalty) + np.float32(curvature) * in_batch / idle[:, None]
     return squared.times((penalty / np.square(diagonal)).astype(np.float32))

@@ -6,7 +6,7 @@ import numpy as np
 
 from streams.columns import Floats
 from worker.model.background import Moments
-from worker.model.blocks import Block
+from worker.model.blocks import Block, Dense
 from worker.model.signals import Signals
 
 _LENGTH = 0.7  # of a typical review's standardised vector, however many columns it has
@@ -46,7 +46,7 @@ def standardised(name: str, signals: Signals) -> Block:
     """One of MEASURED in z-scores: descent needs that, and a linear model means the same with it."""
     values = _PERCENT * MEASURED[name](signals)
     scores = _spread(name, signals, values).standardise(values)
-    return Block.of(scores * (_LENGTH / np.sqrt(values.shape[1])))
+    return Dense.whole(scores * (_LENGTH / np.sqrt(values.shape[1])))
 
 
 def spreads_including(signals: Signals, families: Iterable[str]) -> dict[str, Moments]:

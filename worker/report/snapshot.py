@@ -9,7 +9,7 @@ import numpy as np
 
 from streams.columns import SLICE_ROWS, Flags, Floats, Reviews, Rows
 from streams.errors import ReqeError
-from streams.files.table import item_means, numbered
+from streams.items import item_means, numbered
 from streams.ranking import EXPLICIT_VOTES, blend
 from streams.store.connection import Store
 from streams.store.context import stored_reviews

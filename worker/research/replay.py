@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from streams.columns import Floats, Reviews, Rows
-from streams.files.table import item_means
+from streams.items import item_means
 from worker.model.learner import fit
 from worker.model.options import Options
 from worker.research.parallel import Progress, run_jobs
