@@ -5,7 +5,9 @@ constructor that fails keeps its I/O thread and sockets for good.
 """
 
 import re
+import ssl
 from collections.abc import Callable
+from socket import socket
 from typing import Any, TypeVar
 
 from kafka import errors
@@ -18,6 +20,7 @@ from streams.errors import ReqeError, Unavailable
 _Client = TypeVar("_Client")
 
 _CONNECT_SECONDS = 10
+_RECEIVE_BYTES = 2**20
 # OpenSSL's words reach us only as text.
 _TLS_REFUSAL = re.compile(r"CERTIFICATE_VERIFY_FAILED|WRONG_VERSION_NUMBER|_ALERT_(?!INTERNAL)")
 
@@ -30,6 +33,23 @@ def _is_refusal(error: Exception) -> bool:
     return isinstance(error, wrong_login | wrong_protocol | wrong_setup) or bool(
         _TLS_REFUSAL.search(str(error))
     )
+
+
+def _receive(connection: socket) -> tuple[bytes, Exception | None]:
+    """What has come, or why no more will. The client's own takes 4 KB at a time, and gives up the GIL for each.
+
+    It also drops a refused login's answer if the broker has hung up by the time that it is read.
+    """
+    pieces = []
+    try:
+        while piece := connection.recv(_RECEIVE_BYTES):
+            pieces.append(piece)
+        cause: object = "socket disconnected"
+    except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+        return b"".join(pieces), None
+    except OSError as error:
+        cause = error
+    return b"".join(pieces), None if pieces else errors.KafkaConnectionError(cause)
 
 
 class _Connections(KafkaConnectionManager):  # type: ignore[misc]
@@ -47,14 +67,7 @@ class _Connections(KafkaConnectionManager):  # type: ignore[misc]
 
     async def _build_transport(self, *arguments: Any, **options: Any) -> Any:
         transport = await super()._build_transport(*arguments, **options)
-        receive = transport._sock_recv
-
-        # A broker refuses a login and hangs up. A busy client reads both at once, and would drop the refusal.
-        def receive_data_first() -> tuple[bytes, Exception | None]:
-            data, error = receive()
-            return data, None if data else error
-
-        transport._sock_recv = receive_data_first
+        transport._sock_recv = lambda: _receive(transport._sock)
         return transport
 
     def _watch(self, connection: Any) -> None:

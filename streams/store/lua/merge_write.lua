@@ -2,6 +2,7 @@
 -- is then still as it was, and the event can be applied again.
 
 local clock, waiting, active, redo = now(), 0, {}, {}
+local recounted = {} -- by id, so that a flood of votes on one review does not fill the trainer's log
 local unpublished = false -- the key of a newcomer's record, until its public keys are written too
 
 -- The first that is known of a review has nothing to merge with, so the record that came is the one to store.
@@ -70,8 +71,10 @@ local function write(r)
     write_edit(r)
   elseif r.status == VISIBLE and (r.voted or r.purge) then
     publish_votes(r)
-    log_change('other', r.id)
-    active[#active + 1] = r.item
+    if not recounted[r.id] then
+      recounted[r.id], active[#active + 1] = true, r.item
+      log_change('other', r.id)
+    end
   end
   write_ballots(r)
   save(r)
