@@ -36,9 +36,9 @@ def _is_refusal(error: Exception) -> bool:
 
 
 def _receive(connection: socket) -> tuple[bytes, Exception | None]:
-    """What has come, or why no more will. The client's own takes 4 KB at a time, and gives up the GIL for each.
+    """What has come, or else why no more will.
 
-    It also drops a refused login's answer if the broker has hung up by the time that it is read.
+    The client's own reads 4 KB at a time, and drops the refusal of a login if the broker has hung up since.
     """
     pieces = []
     try:

@@ -26,6 +26,7 @@ from streams.store.texts import compress
 # ballots.lua counts each mark apart. A muted vote shows in the counts but is not learned from.
 _MARKS = {True: (b"u", b"U"), False: (b"d", b"D"), None: (b"r", b"r")}
 
+Part = list[Any]  # for one call of merge.lua: a kind, and some events of it
 _Arguments = tuple[Any, ...]
 _Totals = tuple[bytes, int, int, int]  # their stamp, helpful, total, and 1 if they are up-votes only
 _NO_TOTALS: _Totals = (NEVER, 0, 0, 0)
@@ -107,21 +108,21 @@ class Batch:
         counts["totals"] += len([1 for review in self._unscored if review[1] is not _NO_TOTALS])
         return counts
 
-    def parts(self) -> list[list[bytes | str]]:
-        """For each call of merge.lua, a kind and some events of it. There is at least one."""
-        parts: list[list[bytes | str]] = []
-        ids, items = ([review[field] for review in self.reviews] for field in (0, 1))
-        _, text_scores, _, topics = self._predictions
-        # By item, so that Redis finds an item's keys in the processor's cache.
-        reviews = sorted(
-            zip(ids, text_scores, topics, self._records(), items, strict=True), key=itemgetter(4)
+    def parts(self) -> list[Part]:
+        """There is at least one. Deletes go first, so that what they remove is never shown between two."""
+        deletes, totals, votes = (
+            [[kind, _flat(some)] for some in _in_parts(events)] for kind, events in self._others.items()
         )
-        for some in _in_parts(reviews):
+        return [*deletes, *self._review_parts(), *totals, *votes] or [["votes", _flat([])]]
+
+    def _review_parts(self) -> Iterator[Part]:
+        ids, items = (map(itemgetter(field), self.reviews) for field in (0, 1))
+        _, text_scores, _, topics = self._predictions
+        reviews = zip(ids, text_scores, topics, self._records(), items, strict=True)
+        # By item, so that Redis finds an item's keys in the processor's cache.
+        for some in _in_parts(sorted(reviews, key=itemgetter(4))):
             # Each record is an argument of its own, since Lua hashes every string that it cuts out or joins.
-            parts.append(["reviews", _flat(review[:3] for review in some), *map(itemgetter(3), some)])
-        for kind, events in self._others.items():
-            parts += ([kind, _flat(some)] for some in _in_parts(events))
-        return parts or [["votes", _flat([])]]
+            yield ["reviews", _flat(review[:3] for review in some), *map(itemgetter(3), some)]
 
     def _records(self) -> list[bytes]:
         """What each review's record would be, were this event its only one."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from streams.errors import ReqeError
 from streams.partitions import Extent, Partition
-from streams.store.batch import Batch
+from streams.store.batch import Batch, Part
 from streams.store.connection import Store
 from streams.store.versions import Live
 
@@ -104,9 +104,7 @@ class Ledger:
         won.append(self._merge(last, moved, live, dead))
         return dict(zip(batch.counts(), map(sum, zip(*won, strict=True)), strict=True))
 
-    def _merge(
-        self, part: list[bytes | str], to: dict[Partition, Position], live: Live, dead: int
-    ) -> list[int]:
+    def _merge(self, part: Part, to: dict[Partition, Position], live: Live, dead: int) -> list[int]:
         header = {
             "moves": {_name(p): [str(self.positions[p]), str(position)] for p, position in to.items()},
             "model": str(live.version),

@@ -64,8 +64,26 @@ def test_partitions_arrive_though_each_join_ends_between_two_polls(site):
 
     with (
         cluster.admin() as admin,
-        closing(Source(cluster, admin, site.name, site.name, topics, 10)) as source,
+        closing(Source(cluster, admin, site.name, site.name, topics)) as source,
     ):
         eventually(lambda: poll_briefly() == 5, 30)
         admin.create_partitions({site.votes_topic: 4})
         eventually(lambda: source._consumer._cluster.request_update() and poll_briefly() == 6, 30)
+
+
+@pytest.mark.parametrize(("size", "count", "largest"), [(10, 9_000, 4_000), (20_000, 1_200, 500)])
+def test_a_poll_is_bounded_by_records_and_by_bytes_however_well_they_compress(site, size, count, largest):
+    cluster, partition = site.settings.kafka(), (site.reviews_topic, 0)
+    with closing(cluster.producer(compression_type="zstd", linger_ms=100, batch_size=2**19)) as producer:
+        for _ in range(count):
+            producer.send(site.reviews_topic, b"x" * size, partition=0)
+    with (
+        cluster.admin() as admin,
+        closing(Source(cluster, admin, site.name, site.name, [site.reviews_topic])) as source,
+    ):
+        source.start(dict.fromkeys(eventually(lambda: source.poll(0.1) or source.new_assignment()), 0))
+        polls = []
+        while sum(map(len, polls)) < count:
+            polls.append([record.offset for record in eventually(lambda: source.poll(1))[partition]])
+    assert [offset for poll in polls for offset in poll] == list(range(count))
+    assert max(map(len, polls)) == largest

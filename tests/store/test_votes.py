@@ -4,7 +4,7 @@ import pytest
 from redis import ResponseError
 
 from streams.store.connection import Refused
-from streams.store.layout import TALLY
+from streams.store.layout import MAX_BATCH, TALLY
 from streams.store.overview import read_overview
 from tests.store.desk import T0, Desk, review, vote
 
@@ -132,3 +132,64 @@ def test_a_strangers_key_in_the_way_costs_nothing_once_it_is_gone(desk, site):
     site.redis.delete(site.key("buried:tent"))
     desk.ledger.apply(batch, {("votes", 0): 2}, desk.live, 0)
     assert site.counts("ab") == {"a": (1, 1), "b": (1, 1)}
+
+
+@pytest.mark.parametrize("key", ["review:b", "item:tent", "buried:tent"])
+def test_new_reviews_around_a_strangers_key_are_each_counted_and_learned_once(desk, site, key):
+    batch = desk.batch(desk.records("reviews", [review("a"), review("b", "tent"), review("c", "vase")]))
+    site.redis.set(site.key(key), "in the way")
+    with pytest.raises(ResponseError, match="WRONGTYPE"):
+        desk.ledger.apply(batch, {("reviews", 0): 3}, desk.live, 0)
+    site.redis.delete(site.key(key))
+    desk.ledger.apply(batch, {("reviews", 0): 3}, desk.live, 0)
+    assert site.counts("abc") == dict.fromkeys("abc", (0, 0))
+    assert site.ranking("item", "tent") == site.ranking("buried", "tent") == ["b"]
+    overview = read_overview(desk.store)
+    assert (overview.reviews, overview.items, overview.untrained_changes) == (3, 3, 3)
+
+
+@pytest.mark.parametrize("calls", range(1, 5))
+def test_a_batch_that_is_cut_short_between_its_calls_counts_once_when_it_is_read_again(desk, site, calls):
+    ids = [f"r{n}" for n in range(MAX_BATCH + 1)]
+    records = desk.records("reviews", [*map(review, ids), {"review_id": "r0", "deleted": True}])
+    records += desk.records("votes", [{"review_id": i, "helpful": True} for i in ids])
+    batch, offsets = desk.batch(records), {("reviews", 0): 7, ("votes", 0): 9}
+    desk.store.run = failing_after(calls, desk.store.run)
+    with pytest.raises(ConnectionError):
+        desk.ledger.apply(batch, offsets, desk.live, 1)
+    assert site.review("r0") == {}
+
+    successor = Desk(site)
+    assert [successor.ledger.positions[partition].offset for partition in offsets] == [0, 0]
+    successor.ledger.apply(successor.batch(records), offsets, desk.live, 1)
+    assert {p: at.offset for p, at in successor.ledger.stored(offsets).items()} == offsets
+    assert site.counts(ids) == dict.fromkeys(ids[1:], (1, 1))
+    overview = read_overview(desk.store)
+    assert (overview.reviews, overview.dead_letters) == (MAX_BATCH, 1)
+
+
+def failing_after(calls, run):
+    left = iter(range(calls))
+
+    def limited(*arguments):
+        if next(left, None) is None:
+            raise ConnectionError
+        return run(*arguments)
+
+    return limited
+
+
+def test_a_worker_that_lost_its_partitions_writes_no_part_of_a_batch(desk, site):
+    ids = [f"r{n}" for n in range(MAX_BATCH + 1)]
+    batch = desk.batch(desk.records("reviews", map(review, ids)))
+    Desk(site)
+    with pytest.raises(Refused, match="another worker took it"):
+        desk.ledger.apply(batch, {("reviews", 0): len(ids)}, desk.live, 0)
+    assert site.counts(ids) == {}
+
+
+def test_a_flood_of_votes_on_one_review_is_one_change_for_the_trainer(desk, site):
+    desk.reviews(review("r"))
+    desk.votes(*(vote("r", f"voter {n}") for n in range(MAX_BATCH)))
+    assert site.counts("r") == {"r": (MAX_BATCH, MAX_BATCH)}
+    assert read_overview(desk.store).untrained_changes == 2

@@ -4,7 +4,7 @@
 local header, kind, fields = cjson.decode(ARGV[1]), ARGV[2], cmsgpack.unpack(ARGV[3])
 local POSITIONS = STATE .. 'positions'
 
--- 1. Refuse a worker that lost its partitions, a repeated call, and a Redis that went back in time.
+-- 1. Refuse a worker that lost its partitions, and a Redis that went back in time.
 require_format()
 for partition, move in pairs(header.moves) do
   if call('HGET', POSITIONS, partition) ~= move[1] then
@@ -21,8 +21,8 @@ local function review_event(id, text_score, topics)
   return merge_review(id, record, header.model, text_score, topics)
 end
 
-local KINDS = {reviews = {review_event, 3}, deletes = {merge_delete, 2}, totals = {merge_totals, 5}, votes = {merge_vote, 3}}
-local merge, width = unpack(KINDS[kind])
+local merge = ({reviews = review_event, deletes = merge_delete, totals = merge_totals, votes = merge_vote})[kind]
+local width = ({reviews = 3, deletes = 2, totals = 5, votes = 3})[kind]
 
 -- This fails if a stranger put another type under a public key. The events before that one then stand, and
 -- applying them again will change nothing, so what they add up to must still be saved.
