@@ -110,19 +110,21 @@ class Batch:
 
     def parts(self) -> list[Part]:
         """There is at least one. Deletes go first, so that what they remove is never shown between two."""
-        deletes, totals, votes = (
-            [[kind, _flat(some)] for some in _in_parts(events)] for kind, events in self._others.items()
-        )
-        return [*deletes, *self._review_parts(), *totals, *votes] or [["votes", _flat([])]]
+        parts = self._parts_of("deletes"), self._review_parts(), *map(self._parts_of, ("totals", "votes"))
+        return list(chain(*parts)) or [["votes", _flat([])]]
+
+    def _parts_of(self, kind: str) -> Iterator[Part]:
+        return ([kind, _flat(some)] for some in _in_parts(self._others[kind]))
 
     def _review_parts(self) -> Iterator[Part]:
         ids, items = (map(itemgetter(field), self.reviews) for field in (0, 1))
         _, text_scores, _, topics = self._predictions
-        reviews = zip(ids, text_scores, topics, self._records(), items, strict=True)
+        reviews = zip(items, zip(ids, text_scores, topics, strict=True), self._records(), strict=True)
         # By item, so that Redis finds an item's keys in the processor's cache.
-        for some in _in_parts(sorted(reviews, key=itemgetter(4))):
+        for some in _in_parts(sorted(reviews, key=itemgetter(0))):
+            _, fields, records = zip(*some, strict=True)
             # Each record is an argument of its own, since Lua hashes every string that it cuts out or joins.
-            yield ["reviews", _flat(review[:3] for review in some), *map(itemgetter(3), some)]
+            yield ["reviews", _flat(fields), *records]
 
     def _records(self) -> list[bytes]:
         """What each review's record would be, were this event its only one."""

@@ -27,11 +27,12 @@ class Position(NamedTuple):
     source: int
     owner: str
     offset: int  # the next one to apply
+    parts: int  # of an unfinished batch. So every write changes the position, and its loss is noticed
 
     @classmethod
     def parse(cls, stored: bytes) -> "Position":
-        uuid, source, owner, offset = stored.decode().split()
-        return cls(uuid, int(source), owner, int(offset))
+        uuid, source, owner, offset, parts = stored.decode().split()
+        return cls(uuid, int(source), owner, int(offset), int(parts))
 
     def __str__(self) -> str:
         return " ".join(map(str, self))
@@ -97,10 +98,12 @@ class Ledger:
         The offsets move with its last part. If that is never reached, the earlier parts are read again,
         and a repeated event changes nothing.
         """
-        standing = {partition: self.positions[partition] for partition in offsets}
-        moved = {partition: at._replace(offset=offsets[partition]) for partition, at in standing.items()}
         *earlier, last = batch.parts()
-        won = [self._merge(part, standing, live, 0) for part in earlier]
+        won = [
+            self._merge(part, {p: self.positions[p]._replace(parts=parts) for p in offsets}, live, 0)
+            for parts, part in enumerate(earlier, 1)
+        ]
+        moved = {p: self.positions[p]._replace(offset=offset, parts=0) for p, offset in offsets.items()}
         won.append(self._merge(last, moved, live, dead))
         return dict(zip(batch.counts(), map(sum, zip(*won, strict=True)), strict=True))
 

@@ -193,3 +193,23 @@ def test_a_flood_of_votes_on_one_review_is_one_change_for_the_trainer(desk, site
     desk.votes(*(vote("r", f"voter {n}") for n in range(MAX_BATCH)))
     assert site.counts("r") == {"r": (MAX_BATCH, MAX_BATCH)}
     assert read_overview(desk.store).untrained_changes == 2
+
+
+@pytest.mark.parametrize("calls", [1, 2])
+def test_a_redis_that_loses_the_last_call_of_an_unfinished_batch_refuses_the_rest(desk, site, calls):
+    ids = [f"r{n}" for n in range(2 * MAX_BATCH + 1)]
+    batch, run, snapshots = desk.batch(desk.records("reviews", map(review, ids))), desk.store.run, []
+
+    def losing_a_call(*arguments):
+        client = desk.store.redis
+        snapshots.append({key: client.dump(key) for key in client.scan_iter(site.key("*"), 10_000)})
+        if len(snapshots) == calls + 1:
+            site.clear_redis()
+            for key, value in snapshots[-2].items():
+                client.restore(key, 0, value)
+        return run(*arguments)
+
+    desk.store.run = losing_a_call
+    with pytest.raises(Refused, match="Redis lost data"):
+        desk.ledger.apply(batch, {("reviews", 0): len(ids)}, desk.live, 0)
+    assert Desk(site).ledger.positions["reviews", 0].offset == 0

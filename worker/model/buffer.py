@@ -15,7 +15,7 @@ from worker.text.style import MEASURES
 from worker.text.word_lists import WordList
 
 MAX_REVIEWS = 60_000
-MAX_BYTES = 80 * 2**20  # of bags; it binds first where reviews are long
+MAX_BYTES = 80 * 2**20  # of bags, which take a quarter more with their gaps. It binds first on long reviews
 _LEAST_TRUST = 1e-4
 
 

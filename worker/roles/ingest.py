@@ -68,7 +68,7 @@ class Ingest:
         with self._shared.metrics.timing("ingest", bool(polled)):
             self._apply(polled, offsets)
         if self._untidy or self._ledger.waiting > self._settings.max_waiting_votes:
-            self._untidy = self._ledger.tidy(self._settings.max_waiting_votes)
+            self._tidy()
         if finishing and self._reached_ends():
             self._source.commit(self._offsets(), wait=True)
             self._survey()
@@ -119,13 +119,20 @@ class Ingest:
         if (offsets := self._offsets()) != self._committed:
             self._source.commit(offsets)
             self._committed = offsets
-        self._untidy = self._ledger.tidy(self._settings.max_waiting_votes)
+        self._tidy()
         self._log_gaps()
         # In a backfill, votes must not run so far ahead of their reviews that they are dropped.
         votes = [partition for partition in own if partition[0] in self._settings.votes_topic]
         reviews_lag = sum(lag for (topic, _), lag in lags.items() if topic in self._settings.reviews_topic)
         crowded = self._ledger.waiting > self._settings.max_waiting_votes / 2
         self._source.hold(votes, crowded and reviews_lag > _BACKFILL_LAG)
+
+    def _tidy(self) -> None:
+        """One slice, or as many as it takes to get back under the cap: a poll can add more than one drops."""
+        cap = self._settings.max_waiting_votes
+        self._untidy = self._ledger.tidy(cap)
+        while self._untidy and self._ledger.waiting > cap:
+            self._untidy = self._ledger.tidy(cap)
 
     def _log_gaps(self) -> None:
         gaps = {f"({name}): {what}" for name, what in read_gaps(self._store).items()}

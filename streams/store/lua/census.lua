@@ -1,4 +1,4 @@
--- Keeps the items' statistics and orders of arrival in step with the reviews that a batch shows or hides.
+-- Keeps the items' statistics and orders of arrival in step with the reviews that a call shows or hides.
 
 local counted_items, growth_of = {}, {}
 
@@ -27,7 +27,7 @@ local function drop_item(item)
   call('ZREM', URGENT, item)
 end
 
--- `epoch` is that of the model that scored the batch.
+-- `epoch` is that of the model that scored the reviews.
 local function save_census(epoch)
   if #counted_items == 0 then return end
   local stored, keys = get_all(STATS, counted_items)

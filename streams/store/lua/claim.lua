@@ -1,12 +1,13 @@
 -- Takes partitions over, and returns where to read each from. ARGV: owner, secret, JSON of what Kafka holds.
--- A position is "<topic uuid> <source> <owner> <offset>". A source numbers one partition of one such uuid.
+-- A position is "<topic uuid> <source> <owner> <offset> <parts>".
+-- A source numbers one partition of one such uuid.
 
 local owner, secret, partitions = ARGV[1], ARGV[2], cjson.decode(ARGV[3])
 if call('HGET', SITE, 'secret') ~= secret then refuse('Redis lost its data') end
 
 local function position_of(p)
   local stored = call('HGET', STATE .. 'positions', p.topic .. '/' .. p.partition) or ''
-  return stored, string.match(stored, '^(%S+) (%d+) %S+ (%d+)$')
+  return stored, string.match(stored, '^(%S+) (%d+) %S+ (%d+) %d+$')
 end
 
 -- A worker that stalled after it asked Kafka would take another worker's progress for a loss.
@@ -36,7 +37,7 @@ for i, p in ipairs(partitions) do
     record_gap(name, 'offsets ' .. lost_since .. ' to ' .. p.first .. ' left Kafka before Redis had them')
     offset = p.first
   end
-  positions[i] = table.concat({p.uuid, source, owner, offset}, ' ')
+  positions[i] = table.concat({p.uuid, source, owner, offset, '0'}, ' ')
   call('HSET', STATE .. 'positions', name, positions[i])
 end
 return positions

@@ -4,7 +4,7 @@
 local header, kind, fields = cjson.decode(ARGV[1]), ARGV[2], cmsgpack.unpack(ARGV[3])
 local POSITIONS = STATE .. 'positions'
 
--- 1. Refuse a worker that lost its partitions, and a Redis that went back in time.
+-- 1. Refuse a worker that lost its partitions, a repeated call, and a Redis that went back in time.
 require_format()
 for partition, move in pairs(header.moves) do
   if call('HGET', POSITIONS, partition) ~= move[1] then
