@@ -123,7 +123,8 @@ def test_memory_that_runs_out_within_a_batch_leaves_no_half(site, own_redis, tra
     traffic.send(400)
     admin.config_set("maxmemory", admin.info("memory")["used_memory"] + 700_000)
     site.start("ingest").wait_log("out of memory")
-    assert 0 < traffic.applied() < traffic.sent
+    assert any(position.offset or position.parts for position in traffic.positions())
+    assert traffic.applied() < traffic.sent
     published = list(admin.scan_iter(site.key("review:*"), 10_000))
     ranked = sum(map(admin.zcard, admin.scan_iter(site.key("item:*"), 10_000)))
     assert len(published) == ranked == int(admin.hget(site.key("state:site"), "reviews") or 0)

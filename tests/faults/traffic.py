@@ -48,10 +48,13 @@ class Traffic:
             sent.get(120)
         return self
 
+    def positions(self):
+        stored = self._site.redis.hvals(self._site.key("state:positions"))
+        return [Position.parse(position.encode()) for position in stored]
+
     def applied(self):
         """The sum of the stored offsets."""
-        positions = self._site.redis.hvals(self._site.key("state:positions"))
-        return sum(Position.parse(position.encode()).offset for position in positions)
+        return sum(position.offset for position in self.positions())
 
     def wait_in_flight(self):
         """Returns at a moment when workers have just written, and have more to write."""
