@@ -41,8 +41,10 @@ def prediction_columns(predictions: Predictions) -> list[list[Any]]:
     return [predicted, text_score, predictions.critical.astype(int).tolist(), predictions.topics]
 
 
-def _in_parts(events: list[_Arguments]) -> Iterator[list[_Arguments]]:
-    return (events[start : start + MAX_BATCH] for start in range(0, len(events), MAX_BATCH))
+def _in_parts(events: Iterable[_Arguments]) -> Iterator[list[_Arguments]]:
+    """In order of their first fields, so that Redis finds the keys they share in the processor's cache."""
+    ordered = sorted(events, key=itemgetter(0))
+    return (ordered[start : start + MAX_BATCH] for start in range(0, len(ordered), MAX_BATCH))
 
 
 def _flat(events: Iterable[_Arguments]) -> bytes:
@@ -120,8 +122,7 @@ class Batch:
         ids, items = (map(itemgetter(field), self.reviews) for field in (0, 1))
         _, text_scores, _, topics = self._predictions
         reviews = zip(items, zip(ids, text_scores, topics, strict=True), self._records(), strict=True)
-        # By item, so that Redis finds an item's keys in the processor's cache.
-        for some in _in_parts(sorted(reviews, key=itemgetter(0))):
+        for some in _in_parts(reviews):
             _, fields, records = zip(*some, strict=True)
             # Each record is an argument of its own, since Lua hashes every string that it cuts out or joins.
             yield ["reviews", _flat(fields), *records]
