@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import as_strided
 
 from worker.model.blocks import Block, Dense
 
@@ -24,3 +25,9 @@ def test_a_reviews_product_is_the_same_to_the_bit_in_any_batch():
     values, weights = rng.normal(size=(101, 27)), rng.normal(size=(27, 2)).astype(np.float32)
     alone = [Dense.whole(row[None]).times(weights)[0].tolist() for row in values]
     assert Dense.whole(values).times(weights).tolist() == alone
+
+
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_a_block_with_no_columns_reads_nothing_from_the_memory_behind_its_empty_arrays(lanes):
+    weights = as_strided(np.full(1, np.nan, np.float32), (0, lanes), (0, 0))
+    assert Dense.whole(np.empty((7, 0))).times(weights).tolist() == [[0] * lanes] * 7
