@@ -27,7 +27,7 @@ class Position(NamedTuple):
     source: int
     owner: str
     offset: int  # the next one to apply
-    parts: int  # of an unfinished batch. So every write changes the position, and its loss is noticed
+    parts: int = 0  # of an unfinished batch. So every write changes the position, and its loss is noticed
 
     @classmethod
     def parse(cls, stored: bytes) -> "Position":
